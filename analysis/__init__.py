@@ -1,0 +1,1 @@
+"""What it means: estimators, reports and their admin pages."""

@@ -1,0 +1,1 @@
+"""Opinion dynamics, conformity, debiasing and sampling. No Django here."""

@@ -1,0 +1,1 @@
+"""Claim inference and the quality of newcomers. No Django here."""

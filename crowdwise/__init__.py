@@ -1,0 +1,1 @@
+"""Crowdwise: live experiments on interacting crowds."""

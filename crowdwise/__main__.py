@@ -1,0 +1,3 @@
+from crowdwise.cli import main
+
+main(prog_name="crowdwise")

@@ -1,0 +1,1 @@
+"""What happens live: sessions, sockets, recruiters, bots and the export."""

@@ -1,0 +1,1 @@
+"""What is asked: studies, question kinds, stimuli, presets and the files they come from."""

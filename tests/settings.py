@@ -1,0 +1,1 @@
+from crowdwise.settings import *  # noqa: F403
