@@ -1,0 +1,39 @@
+"""Numbers as a reader wants them."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+MISSING = "–"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """`digits` significant digits, but a whole part is never rounded: 0.0123, 12.3, 12,345, 1.2e+15."""
+    if not math.isfinite(value):
+        return MISSING
+    rounded = float(f"{value:.{digits}g}")
+    text = f"{value:,.0f}" if 10 ** (digits - 1) <= abs(rounded) < 1e10 else f"{rounded + 0.0:.{digits}g}"
+    return text.replace("-", "−")
+
+
+def percent(share: float, *, signed: bool = False) -> str:
+    if not math.isfinite(share):
+        return MISSING
+    whole = round(100 * share)
+    return f"{'+' if signed and whole > 0 else ''}{number(whole)}%"
+
+
+def counted(count: int, singular: str, plural: str = "") -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def cell(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if pd.isna(value):
+        return MISSING
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    return number(value) if isinstance(value, int | float | np.number) else str(value)
