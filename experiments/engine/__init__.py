@@ -1,0 +1,1 @@
+"""The rules of a session, with no Django and no clock. Start at `decide`."""

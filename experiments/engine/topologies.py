@@ -1,0 +1,140 @@
+"""Who sees whom. A topology gives, for each of n seats, the seats that it sees."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from random import Random
+
+import networkx as nx
+
+from surveys.design import Arm
+from surveys.registry import Registry
+
+Sources = list[list[int]]
+
+
+@dataclass(frozen=True)
+class Topology:
+    label: str
+    # Called with the number of people (at least 2), the arm, the degree cut to what fits, and a generator.
+    build: Callable[[int, Arm, int, Random], Sources]
+    # How many sources one arrival draws in a rolling window; None if the whole group must be known first.
+    rolling_degree: Callable[[Arm, Random], int] | None = None
+
+
+def wire(arm: Arm, people: int, rng: Random) -> Sources:
+    """Build the arm's graph. In a crowd too small for its degree, each person sees all the others."""
+    if people < 2:
+        return [[] for _ in range(people)]
+    return TOPOLOGIES[arm.topology].build(people, arm, min(arm.neighbours, people - 1), rng)
+
+
+def _directed_regular(n: int, arm: Arm, k: int, rng: Random) -> Sources:
+    """Shuffle a ring lattice by swapping the sources of edges, which keeps every in- and out-degree."""
+    sources = [[(seat + hop) % n for hop in range(1, k + 1)] for seat in range(n)]
+    members = [set(row) for row in sources]
+    random = rng.random
+    # Each edge is offered a swap three times and is picked as the partner about as often.
+    for _ in range(3):
+        for a, row in enumerate(sources):
+            for i in range(k):
+                b, j = divmod(int(random() * n * k), k)
+                x, y = row[i], sources[b][j]
+                if y != a and x != b and y not in members[a] and x not in members[b]:
+                    row[i], sources[b][j] = y, x
+                    members[a] ^= {x, y}
+                    members[b] ^= {x, y}
+    return sources
+
+
+def _others(n: int, seat: int, count: int, rng: Random) -> list[int]:
+    return [other + (other >= seat) for other in rng.sample(range(n - 1), count)]
+
+
+def _random_out(n: int, arm: Arm, k: int, rng: Random) -> Sources:
+    return [_others(n, seat, k, rng) for seat in range(n)]
+
+
+def _variable(n: int, arm: Arm, k: int, rng: Random) -> Sources:
+    return [_others(n, seat, rng.randint(min(arm.fewest_neighbours, k), k), rng) for seat in range(n)]
+
+
+def _complete(n: int, arm: Arm, k: int, rng: Random) -> Sources:
+    return [[other for other in range(n) if other != seat] for seat in range(n)]
+
+
+def _star(n: int, arm: Arm, k: int, rng: Random) -> Sources:
+    return [list(range(1, n)), *([0] for _ in range(1, n))]
+
+
+def _edge_list(n: int, arm: Arm, k: int, rng: Random) -> Sources:
+    """The list's nodes take seats in ascending order; the edges of nodes left without a person are dropped."""
+    seats = {node: seat for seat, node in enumerate(sorted({node for edge in arm.edges for node in edge}))}
+    sources: Sources = [[] for _ in range(n)]
+    for viewer, source in dict.fromkeys(arm.edges):
+        if viewer != source and seats[viewer] < n and seats[source] < n:
+            sources[seats[viewer]].append(seats[source])
+    return sources
+
+
+def _undirected_regular(n: int, arm: Arm, k: int, rng: Random) -> Sources:
+    """Where n and k are both odd no such graph exists, and one person sees k - 1."""
+    even = n - n * k % 2
+    # Pairing stubs at random stalls on dense graphs, so those are drawn as complements of sparse ones.
+    if 2 * k < even:
+        graph = nx.random_regular_graph(k, even, seed=rng)
+    else:
+        graph = nx.complement(nx.random_regular_graph(even - 1 - k, even, seed=rng))
+    if even == n:
+        return _rows(graph)
+    # The last person splits (k - 1) / 2 edges between the others.
+    graph.add_node(n - 1)
+    for a, b in sorted(nx.maximal_matching(graph))[: k // 2]:
+        graph.remove_edge(a, b)
+        graph.add_edges_from([(a, n - 1), (b, n - 1)])
+    return _rows(graph)
+
+
+def _small_world(n: int, arm: Arm, k: int, rng: Random, chance: float | None = None) -> Sources:
+    if k == n - 1:
+        return _complete(n, arm, k, rng)
+    return _rows(nx.watts_strogatz_graph(n, k, arm.shortcut_chance if chance is None else chance, seed=rng))
+
+
+def _ring(n: int, arm: Arm, k: int, rng: Random) -> Sources:
+    return _small_world(n, arm, k, rng, chance=0)
+
+
+def _preferential(n: int, arm: Arm, k: int, rng: Random) -> Sources:
+    """Each newcomer attaches to k / 2 people, so the mean degree is about k."""
+    return _rows(nx.barabasi_albert_graph(n, max(1, k // 2), seed=rng))
+
+
+def _rows(graph: nx.Graph) -> Sources:
+    return [list(graph[seat]) for seat in range(len(graph))]
+
+
+TOPOLOGIES: Registry[Topology] = Registry(
+    "topology",
+    "crowdwise.topologies",
+    {
+        "directed-regular": Topology("Directed regular: everyone sees k and is seen by k", _directed_regular),
+        "random-out": Topology(
+            "Random: everyone sees k others", _random_out, lambda arm, rng: arm.neighbours
+        ),
+        "undirected-regular": Topology("Undirected regular: k mutual neighbours", _undirected_regular),
+        "variable": Topology(
+            "Variable degree: up to k others",
+            _variable,
+            lambda arm, rng: rng.randint(arm.fewest_neighbours, arm.neighbours),
+        ),
+        "complete": Topology("Complete: everyone sees everyone", _complete),
+        "star": Topology("Star: one person in the centre", _star),
+        "ring": Topology("Ring lattice", _ring),
+        "small-world": Topology("Small world", _small_world),
+        "preferential": Topology("Preferential attachment", _preferential),
+        "edge-list": Topology("Uploaded edge list", _edge_list),
+        "none": Topology(
+            "Control: sees nobody", lambda n, arm, k, rng: [[] for _ in range(n)], lambda arm, rng: 0
+        ),
+    },
+)

@@ -1,0 +1,124 @@
+"""A study's design: the one description that study files, the editor and the engine share."""
+
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+MAX_PARTICIPANTS = 50_000
+MAX_EDGES = 2_000_000
+MAX_TEXT = 500  # characters that a participant may type into one field
+
+Key = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_-]{0,39}\Z")]
+Line = Annotated[str, Meta(max_length=1_000)]
+Markdown = Annotated[str, Meta(max_length=50_000)]
+Seconds = Annotated[int, Meta(ge=1, le=7_200)]
+Minutes = Annotated[float, Meta(gt=0, le=10_080)]
+Count = Annotated[int, Meta(ge=0, le=MAX_PARTICIPANTS)]
+Setting = str | int | float | bool
+
+
+class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Dots(Section, frozen=True, kw_only=True):
+    """A picture of dots in a circle. A percentage question asks for the share of the first colour."""
+
+    counts: dict[str, Annotated[int, Meta(ge=1, le=20_000)]]  # by colour name
+    seed: Annotated[int, Meta(ge=0)] = 0
+
+
+class Question(Section, frozen=True, kw_only=True):
+    key: Key
+    prompt: Line
+    kind: Key = "number"
+    unit: Line = ""
+    minimum: float | None = None
+    maximum: float | None = None
+    whole: bool = False
+    percentage: bool = False
+    options: Annotated[tuple[Line, ...], Meta(max_length=100)] = ()
+    truth: float | Line | None = None  # for a scale or a choice, the option's text
+    justification: bool = False
+    confidence: bool = False
+    dots: Dots | None = None
+    image: str = ""  # a data: address, so that a frozen study holds its own pictures
+    image_description: Line = ""
+    viewing_seconds: Seconds | None = None
+    optional: bool = False  # questionnaires only
+    check: Literal["none", "comprehension", "attention"] = "none"  # questionnaires only
+    calibration: bool = False  # its truth may be used to judge contributors
+    item: Line = ""  # claims: what the claim is about
+    attribute: Line = ""
+    settings: dict[Key, Setting] = {}  # a plug-in kind's own options; for claims, the item's features
+
+
+class Arm(Section, frozen=True, kw_only=True):
+    name: Key = "network"
+    topology: Key = "directed-regular"  # "none" makes a control arm
+    neighbours: Annotated[int, Meta(ge=1, le=1_000)] = 5
+    fewest_neighbours: Annotated[int, Meta(ge=0, le=1_000)] = 1  # variable degree
+    shortcut_chance: Annotated[float, Meta(ge=0, le=1)] = 0.1  # small world
+    edges: Annotated[tuple[tuple[Count, Count], ...], Meta(max_length=MAX_EDGES)] = ()  # viewer, source
+    rewiring: Literal["fixed", "redraw", "choose"] = "fixed"
+    feedback: Key = "each"
+    justifications: bool = True
+    reveal_truth: bool = False
+    settings: dict[Key, Setting] = {}  # a plug-in topology's own options
+
+
+class Consent(Section, frozen=True, kw_only=True):
+    version: Line = "1"
+    text: Markdown = ""  # empty gives a short standard text in the study's language
+
+
+class Rounds(Section, frozen=True, kw_only=True):
+    pacing: Literal["lockstep", "rolling"] = "lockstep"
+    revisions: Annotated[int, Meta(ge=0, le=50)] = 3
+    first_seconds: Seconds = 120
+    seconds: Seconds = 60
+    review_seconds: Seconds = 20
+    layout: Literal["together", "sequential"] = "together"
+    order: Literal["fixed", "random"] = "fixed"
+    dropouts: Literal["carry", "omit", "rewire"] = "carry"
+
+
+class Lobby(Section, frozen=True, kw_only=True):
+    group_size: Count = 0  # 0 puts everyone in one group
+    smallest_group: Annotated[int, Meta(ge=1, le=MAX_PARTICIPANTS)] = 2
+    window_minutes: Minutes = 30
+    longest_wait_minutes: Minutes = 20
+    ready_seconds: Annotated[int, Meta(ge=0, le=600)] = 0  # 0 skips the ready check
+    check_attempts: Annotated[int, Meta(ge=1, le=10)] = 2
+
+
+class Pay(Section, frozen=True, kw_only=True):
+    currency: Annotated[str, Meta(pattern=r"^[A-Z]{3}\Z")] = "USD"
+    base: Decimal = Decimal(0)
+    bonus: Decimal = Decimal(0)  # for perfect accuracy
+    early_exit: Decimal = Decimal(0)  # for people sent home through no fault of their own
+
+
+class Recruitment(Section, frozen=True, kw_only=True):
+    recruiter: Key = "open"
+    exclude_returning: bool = False  # people who took an earlier session of this study
+    codes: dict[Key, Line] = {}  # completion code by outcome; the others are generated at launch
+    settings: dict[Key, Setting] = {}  # the recruiter's own options; never a secret
+
+
+class Design(Section, frozen=True, kw_only=True):
+    format: Literal[1] = 1
+    title: Annotated[str, Meta(min_length=1, max_length=200)]
+    language: Literal["en", "de", "es"] = "en"
+    instructions: Markdown = ""
+    debrief: Markdown = ""
+    consent: Consent = Consent()
+    rounds: Rounds = Rounds()
+    lobby: Lobby = Lobby()
+    pay: Pay = Pay()
+    recruitment: Recruitment = Recruitment()
+    arms: Annotated[tuple[Arm, ...], Meta(min_length=1, max_length=20)] = (Arm(),)
+    questions: Annotated[tuple[Question, ...], Meta(min_length=1, max_length=500)]
+    intake: Annotated[tuple[Question, ...], Meta(max_length=100)] = ()
+    exit_survey: Annotated[tuple[Question, ...], Meta(max_length=100)] = ()

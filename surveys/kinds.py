@@ -1,0 +1,154 @@
+"""Question kinds: how an answer is read, what the right answer is, and how close an answer came."""
+
+import re
+from typing import ClassVar
+
+from surveys.answer_errors import AnswerError
+from surveys.design import MAX_TEXT, Question
+from surveys.registry import Registry
+from surveys.typed_numbers import read_number
+
+Value = float | str
+LARGEST = 1e100  # leaves room to square and sum answers
+
+# PostgreSQL cannot store NUL, and direction overrides would reorder the text around a neighbour's words.
+UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
+
+
+def read_text(given: Value) -> str:
+    if not isinstance(given, str):
+        given = f"{given:.15g}"
+    if len(given) > MAX_TEXT:
+        raise AnswerError("too_long")
+    return UNPRINTABLE.sub("", given).strip()
+
+
+class Kind:
+    label: ClassVar[str]
+    widget: ClassVar[str]  # the page's control: number, scale, choice, text or claim
+    numeric: ClassVar[bool] = False  # whether an average of answers means something
+
+    def read(self, question: Question, given: Value) -> Value:
+        """Return the value to store, or raise AnswerError."""
+        raise NotImplementedError
+
+    def truth(self, question: Question) -> Value | None:
+        """The right answer in the form that `read` returns."""
+        return None if question.truth is None else self.read(question, question.truth)
+
+    def accuracy(self, question: Question, value: Value, truth: Value) -> float:
+        """From 0 to 1. Bonuses and the scores that participants see come from this."""
+        return float(value == truth)
+
+    def bounds(self, question: Question) -> tuple[float | None, float | None]:
+        return None, None
+
+    def problems(self, question: Question) -> list[str]:
+        """What is wrong with a question of this kind, in words for its author."""
+        return []
+
+
+class Number(Kind):
+    label = "Number"
+    widget = "number"
+    numeric = True
+
+    def read(self, question: Question, given: Value) -> Value:
+        low, high = self.bounds(question)
+        if isinstance(given, str):
+            given = read_number(given, whole=question.whole, low=low, high=high, unit=question.unit)
+        if given < (-LARGEST if low is None else low):
+            raise AnswerError("too_small")
+        if given > (LARGEST if high is None else high):
+            raise AnswerError("too_large")
+        if question.whole and given % 1:
+            raise AnswerError("not_whole")
+        return given
+
+    def truth(self, question: Question) -> Value | None:
+        if question.truth is not None or question.dots is None:
+            return super().truth(question)
+        counts = list(question.dots.counts.values())
+        return 100 * counts[0] / sum(counts) if question.percentage else float(sum(counts))
+
+    def accuracy(self, question: Question, value: Value, truth: Value) -> float:
+        return max(0.0, 1 - abs(float(value) - float(truth)) / (abs(float(truth)) or 1))
+
+    def bounds(self, question: Question) -> tuple[float | None, float | None]:
+        low, high = question.minimum, question.maximum
+        if question.percentage:
+            return 0.0 if low is None else low, 100.0 if high is None else high
+        return low, high
+
+    def problems(self, question: Question) -> list[str]:
+        low, high = self.bounds(question)
+        if low is not None and high is not None and low >= high:
+            return [f"the minimum ({low:g}) must be below the maximum ({high:g})"]
+        return []
+
+
+class Choice(Kind):
+    """The value is the option's position, counted from 1."""
+
+    label = "Single choice"
+    widget = "choice"
+
+    def read(self, question: Question, given: Value) -> Value:
+        if isinstance(given, str) or given % 1 or not 1 <= given <= len(question.options):
+            raise AnswerError("not_an_option")
+        return given
+
+    def truth(self, question: Question) -> Value | None:
+        if question.truth is None:
+            return None
+        option = read_text(question.truth)
+        if option not in question.options:
+            raise AnswerError("not_an_option")
+        return question.options.index(option) + 1.0
+
+    def bounds(self, question: Question) -> tuple[float | None, float | None]:
+        return 1.0, float(len(question.options))
+
+    def problems(self, question: Question) -> list[str]:
+        if len(question.options) < 2:
+            return ["it needs at least two options"]
+        return ["two of its options are the same"] * (len(set(question.options)) < len(question.options))
+
+
+class Scale(Choice):
+    label = "Labelled scale"
+    widget = "scale"
+    numeric = True
+
+    def accuracy(self, question: Question, value: Value, truth: Value) -> float:
+        return 1 - abs(float(value) - float(truth)) / (len(question.options) - 1)
+
+
+class Text(Kind):
+    label = "Free text"
+    widget = "text"
+
+    def read(self, question: Question, given: Value) -> Value:
+        if text := read_text(given):
+            return text
+        raise AnswerError("required")
+
+    def accuracy(self, question: Question, value: Value, truth: Value) -> float:
+        return float(str(value).casefold() == str(truth).casefold())
+
+
+class Claim(Text):
+    """People suggest a value; in later rounds they also vote on the values that their neighbours gave."""
+
+    label = "Claim (suggest a value, vote on others’)"
+    widget = "claim"
+
+    def read(self, question: Question, given: Value) -> Value:
+        return " ".join(str(super().read(question, given)).split())
+
+
+KINDS: Registry[Kind] = Registry(
+    "question kind",
+    "crowdwise.question_kinds",
+    {"number": Number(), "scale": Scale(), "choice": Choice(), "text": Text(), "claim": Claim()},
+)
