@@ -1,0 +1,96 @@
+"""How far each expressed answer lies from the mean innate answer, when the alphas are only roughly known.
+
+Everything is in units of the innate answers' standard deviation.
+"""
+
+import numpy as np
+from scipy import sparse, special
+
+from analysis.opinion.dynamics import Dynamics
+
+_BLOCK = 16  # Columns that pass through the graph together: one cache line of float32 for each person.
+_SKETCH = 16_384  # On larger graphs, rows of B are hashed to this length; variances stay within about 1%.
+_GRID = (np.arange(200) + 0.5) / 200
+
+
+def likely_alpha(alpha: np.ndarray, roughness: float) -> tuple[np.ndarray, np.ndarray]:
+    """Mean and variance of each true alpha, if the given ones err by `roughness` or are missing.
+
+    The prior is the beta distribution with the moments of the given alphas, less the error's variance.
+    """
+    unknown = np.isnan(alpha)
+    given = np.append(alpha[~unknown], [0.2, 0.8])  # Two made-up people keep the moments proper.
+    centre, spread = given.mean(), given.var()
+    if not roughness:
+        return np.where(unknown, centre, alpha), np.where(unknown, spread, 0)
+    spread = max(spread - roughness**2, spread / 4)
+    strength = centre * (1 - centre) / spread - 1
+    prior = (centre * strength - 1) * np.log(_GRID) + ((1 - centre) * strength - 1) * np.log(1 - _GRID)
+    posterior = special.softmax(prior - ((_GRID[:, None] - _GRID) / roughness) ** 2 / 2, axis=1)
+    means = posterior @ _GRID
+    variances = np.maximum(posterior @ _GRID**2 - means**2, 0)
+    return (
+        np.where(unknown, centre, np.interp(alpha, _GRID, means)),
+        np.where(unknown, spread, np.interp(alpha, _GRID, variances)),
+    )
+
+
+class Deviations:
+    """The deviations' covariance under one supposed roughness of the alphas."""
+
+    def __init__(
+        self, sees: sparse.csr_array, alpha: np.ndarray, rounds: int | None, roughness: float, seed: int
+    ) -> None:
+        self.size = size = len(alpha)
+        alone = np.diff(sees.indptr) == 0
+        mean, variance = np.ones(size), np.zeros(size)
+        mean[~alone], variance[~alone] = likely_alpha(alpha[~alone], roughness)
+        self.dynamics = Dynamics(sees, mean, rounds, tolerance=1e-5 if size <= 1000 else 1e-3)
+        self.alpha_variance = variance
+        self.alpha_error = np.sqrt(variance).astype(np.float32)
+        # Where innate answers rise with alpha, an answer holds alpha squared, whose mean is not mean squared.
+        held = mean + (variance / np.maximum(mean, 1e-6) if rounds != 0 else 0)
+        spread = max(np.sqrt(mean.var() + variance.mean()), 1e-3)
+        self.drift = self.dynamics.express((held - mean.mean()) / spread).astype(float)
+        self.sketch = None
+        if size > _SKETCH:
+            rng = np.random.default_rng(seed)
+            entries = (rng.choice(np.float32([-1, 1]), size), rng.integers(_SKETCH, size=size))
+            self.sketch = sparse.csc_array((*entries, np.arange(size + 1)), shape=(_SKETCH, size))
+
+    def loadings(self, nodes: np.ndarray) -> np.ndarray:
+        """A row for each node, whose inner products are the covariances, apart from drift and noise."""
+        blocks = []
+        step = max(_BLOCK, 65_536 // self.size)
+        for start in range(0, len(nodes), step):
+            block = nodes[start : start + step]
+            asked = np.zeros((self.size, len(block)), np.float32)
+            asked[block, np.arange(len(block))] = 1
+            shares, reach = self.dynamics.trace(asked)
+            shares -= 1 / self.size
+            parts = [shares, reach * self.alpha_error[:, None]] if self.alpha_error.any() else [shares]
+            blocks.append(
+                np.vstack([part if self.sketch is None else self.sketch @ part for part in parts]).T
+            )
+        return np.vstack(blocks)
+
+    def covariance(self, nodes: np.ndarray) -> np.ndarray:
+        loadings = self.loadings(nodes).astype(float)
+        return loadings @ loadings.T
+
+    def covariance_with(self, nodes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Between everyone's deviation and a weighted sum of the nodes', leaving out drift, noise and rough alphas."""
+        spread_out = np.zeros(self.size)
+        spread_out[nodes] = weights
+        shares, _ = self.dynamics.trace(spread_out)
+        return self.dynamics.express(shares - shares.mean()).astype(float)
+
+    def rough_variances(self) -> np.ndarray:
+        """Each deviation's variance if no two paths through the graph met, which is enough to shortlist by."""
+        own = self.dynamics.alpha**2 + self.alpha_variance.astype(np.float32)
+        squares = self.dynamics.conform.copy()
+        squares.data **= 2
+        variances = np.ones(self.size, np.float32)
+        for _ in range(6 if self.dynamics.rounds is None else min(6, self.dynamics.rounds)):
+            variances = own + squares @ variances
+        return variances
