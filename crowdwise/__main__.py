@@ -1,3 +1,7 @@
-from crowdwise.cli import main
+from crowdwise.shadowing import own_packages
 
-main(prog_name="crowdwise")
+# `python -m` puts the working folder first on the path, and a researcher's may hold an `analysis.py`.
+with own_packages():
+    from crowdwise.cli import main
+
+    main(prog_name="crowdwise")
