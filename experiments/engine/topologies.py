@@ -67,7 +67,7 @@ def _star(n: int, arm: Arm, k: int, rng: Random) -> Sources:
 
 
 def _edge_list(n: int, arm: Arm, k: int, rng: Random) -> Sources:
-    """The list's nodes take seats in ascending order; the edges of nodes left without a person are dropped."""
+    """The list's nodes take seats in ascending order; nodes left without a person lose their edges."""
     seats = {node: seat for seat, node in enumerate(sorted({node for edge in arm.edges for node in edge}))}
     sources: Sources = [[] for _ in range(n)]
     for viewer, source in dict.fromkeys(arm.edges):

@@ -1,0 +1,32 @@
+"""The application, for Daphne or any other ASGI server."""
+
+import os
+from typing import Any
+
+from channels.routing import ProtocolTypeRouter, URLRouter
+from django.conf import settings
+from django.core.asgi import get_asgi_application
+from django.urls import path
+from servestatic import ServeStaticASGI
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crowdwise.settings")
+pages = get_asgi_application()
+
+from django.contrib import admin  # noqa: E402 (these need Django set up)
+
+from experiments.live.consumer import ParticipantSocket  # noqa: E402
+from experiments.live.hub import hub  # noqa: E402
+
+files = ServeStaticASGI(pages, max_age=60)
+for folder in (os.path.join(admin.__path__[0], "static"), *settings.STATICFILES_DIRS):
+    files.add_files(folder, settings.STATIC_URL)
+
+router = ProtocolTypeRouter(
+    {"http": files, "websocket": URLRouter([path("ws/<slug:code>/", ParticipantSocket.as_asgi())])}
+)
+
+
+async def application(scope: Any, receive: Any, send: Any) -> None:
+    hub.start()
+    if scope["type"] != "lifespan":
+        await router(scope, receive, send)

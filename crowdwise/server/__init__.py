@@ -1,0 +1,1 @@
+"""Running the application: one Daphne process, or several."""

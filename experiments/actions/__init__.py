@@ -1,0 +1,1 @@
+"""The only code that writes a session: lock, decide, save, notify."""

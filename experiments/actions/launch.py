@@ -1,0 +1,61 @@
+import hashlib
+import secrets
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.crypto import get_random_string
+
+from experiments.actions.store import save_progress
+from experiments.engine.records import Outcome, Progress, Start
+from experiments.models import Session
+from experiments.study_checks import check_study
+from surveys.design import Design
+from surveys.errors import InputError
+from surveys.models import Study
+from surveys.study_files import dump_study
+
+LEGIBLE = "abcdefghjkmnpqrstuvwxyz23456789"  # no i, l, o, 0 or 1: codes are copied from projectors
+GRACE_SECONDS = 8.0
+
+
+def launch(
+    design: Design,
+    size: int,
+    *,
+    start: Start = Start.QUORUM,
+    quorum: int | None = None,
+    starts_at: float | None = None,
+    seed: int | None = None,
+    study: Study | None = None,
+    owner: User | None = None,
+    rehearsal: bool = False,
+    grace_seconds: float = GRACE_SECONDS,
+) -> Session:
+    """Open a session on its own frozen copy of the design."""
+    check_study(design, size)
+    if (start is Start.SCHEDULE) != (starts_at is not None):
+        raise InputError("A scheduled start needs a start time, and no other kind of start takes one.")
+    if quorum is not None and not (start is Start.QUORUM and design.lobby.smallest_group <= quorum <= size):
+        smallest = design.lobby.smallest_group
+        raise InputError(f"A quorum goes with a start by quorum, and must be from {smallest} to {size}.")
+    toml = dump_study(design)
+    generated = {outcome.value: get_random_string(8, LEGIBLE).upper() for outcome in Outcome}
+    with transaction.atomic():
+        session = Session.objects.create(
+            title=design.title,
+            study=study,
+            owner=owner,
+            study_toml=toml,
+            study_hash=hashlib.sha256(toml.encode()).hexdigest(),
+            code=get_random_string(10, LEGIBLE),
+            picture_key=secrets.token_hex(16),
+            completion_codes=generated | design.recruitment.codes,
+            seed=secrets.randbelow(10**9) if seed is None else seed,
+            size=size,
+            start=start.value,
+            quorum=quorum,
+            grace_seconds=grace_seconds,
+            rehearsal=rehearsal,
+        )
+        save_progress(session.pk, Progress(starts_at=starts_at, wake_at=starts_at))
+    return session

@@ -1,0 +1,112 @@
+"""Engine records to rows and back."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from django.db import connection, transaction
+from msgspec import json
+
+from experiments import models
+from experiments.engine.records import Progress
+from experiments.engine.state import Changes
+from experiments.models.rows import Row, SessionRow
+
+ROWS_PER_STATEMENT = 2_000
+encode = json.Encoder().encode
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Read as of one instant, without making any writer wait."""
+    if connection.in_atomic_block:
+        yield
+        return
+    connection.ensure_connection()
+    if connection.vendor == "postgresql":
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield
+        return
+    sqlite: Any = connection
+    mode, sqlite.transaction_mode = sqlite.transaction_mode, "DEFERRED"
+    try:
+        with transaction.atomic():
+            yield
+    finally:
+        sqlite.transaction_mode = mode
+
+
+def load_progress(session_id: int, lock: bool = False) -> Progress:
+    """On SQLite the transaction itself is the lock."""
+    suffix = " FOR UPDATE" if lock and connection.features.has_select_for_update else ""
+    with connection.cursor() as cursor:
+        table = models.Progress._meta.db_table
+        cursor.execute(f"SELECT data FROM {table} WHERE session_id = %s{suffix}", [session_id])
+        row = cursor.fetchone()
+    if row is None:
+        raise models.Session.DoesNotExist
+    return models.Progress.decoder.decode(row[0])
+
+
+def load_since(table: type[SessionRow], session_id: int, revision: int) -> Iterator[Any]:
+    rows = table._default_manager.filter(session=session_id, revision__gt=revision).order_by("revision", "pk")
+    return map(table.decoder.decode, rows.values_list("data", flat=True).iterator(10_000))
+
+
+def save_progress(session_id: int, progress: Progress) -> None:
+    save_records(models.Progress, session_id, progress.revision, [progress])
+
+
+def save_changes(session_id: int, revision: int, changes: Changes) -> None:
+    save_records(models.Group, session_id, revision, changes.groups.values())
+    save_records(models.Participant, session_id, revision, changes.people.values())
+    save_records(models.Answer, session_id, revision, changes.responses)
+    save_records(models.Exposure, session_id, revision, changes.views.values())
+    save_records(models.Event, session_id, revision, changes.events)
+    if changes.enrolments:
+        models.Enrolment.objects.bulk_create(
+            models.Enrolment(
+                session_id=session_id, participant=number, external_id=e.external_id, details=e.details
+            )
+            for number, e in changes.enrolments.items()
+        )
+
+
+def save_records(table: type[Row], session_id: int, revision: int, records: Collection[Any]) -> None:
+    """Insert or replace. Building model instances for `bulk_create` would cost more than the whole write."""
+    if not records:
+        return
+    columns, statement = _upsert(table)
+    rows = [[encode(record).decode(), *[getattr(record, name) for name in columns]] for record in records]
+    with connection.cursor() as cursor:
+        for first in range(0, len(rows), ROWS_PER_STATEMENT):
+            # One parameter for many rows: the database parses one short statement, and the writer thread
+            # gives up the interpreter lock once rather than once for each row.
+            batch = encode(rows[first : first + ROWS_PER_STATEMENT]).decode()
+            cursor.execute(statement, [session_id, revision, batch])
+
+
+@cache
+def _upsert(table: type[Row]) -> tuple[list[str], str]:
+    fields = [f for f in table._meta.fields if f.name not in ("id", "session", "revision", "data")]
+    names = ["data", *(field.name for field in fields)]
+    quoted = ["revision", *map(connection.ops.quote_name, names)]
+    if connection.vendor == "postgresql":
+        types = ["text", *(field.cast_db_type(connection) for field in fields)]
+        cells = [f"(value ->> {place})::{db_type}" for place, db_type in enumerate(types)]
+        source = "jsonb_array_elements(%s::jsonb)"
+    else:
+        cells = [f"json_extract(value, '$[{place}]')" for place in range(len(names))]
+        source = "json_each(%s) WHERE true"  # without WHERE, SQLite reads ON CONFLICT as part of a join
+    statement = (
+        f"INSERT INTO {table._meta.db_table} (session_id, {', '.join(quoted)}) "
+        f"SELECT %s, %s, {', '.join(cells)} FROM {source}"
+    )
+    if table.key or table is models.Progress:
+        updates = ", ".join(
+            f"{name} = excluded.{name}" for name in quoted if name.strip('"') not in table.key
+        )
+        statement += f" ON CONFLICT ({', '.join(['session_id', *table.key])}) DO UPDATE SET {updates}"
+    return names[1:], statement

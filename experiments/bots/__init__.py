@@ -1,0 +1,1 @@
+"""Simulated participants who speak the real protocol."""

@@ -1,0 +1,100 @@
+"""How a simulated participant answers. Questions come as the participant's page gets them."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from random import Random
+from statistics import NormalDist, fmean
+from typing import Any, Literal
+
+from surveys.design import Design
+from surveys.kinds import KINDS, Value
+
+Behaviour = Literal["model", "human"]
+Asked = Mapping[str, Any]
+
+LOWEST_ALPHA = 0.05
+# Crowds tend to guess low, and in published data stubborn people guess differently from conformists. Both are
+# planted so that a rehearsal has a bias to find.
+LOG_BIAS, LOG_SPREAD, CORRELATION_WITH_ALPHA = -0.15, 0.4, 0.4
+REASONS = (
+    "Just my impression.",
+    "It matches what I have seen elsewhere.",
+    "I went with the others.",
+    "A guess.",
+)
+
+
+def truths_of(design: Design | None) -> dict[str, Value]:
+    questions = design.questions + design.intake + design.exit_survey if design else ()
+    return {q.key: truth for q in questions if (truth := KINDS[q.kind].truth(q)) is not None}
+
+
+class Mind:
+    """`model` follows the opinion model exactly. `human` often stays put, and sometimes overshoots."""
+
+    def __init__(self, behaviour: Behaviour, seed: int, index: int, truths: Mapping[str, Value]) -> None:
+        self.human = behaviour == "human"
+        self.seed = f"{seed} {index}"
+        self.truths = truths
+        rank = self.random("alpha").uniform(0.001, 0.999)
+        self.alpha = LOWEST_ALPHA + (1 - LOWEST_ALPHA) * (math.sqrt(rank) if self.human else rank)
+        self.stubbornness = NormalDist().inv_cdf(rank)
+        self.skill = self.random("skill").random()
+
+    def random(self, *purpose: object) -> Random:
+        return Random(f"{self.seed} {purpose}")
+
+    def innate(self, question: Asked) -> Value:
+        rng, truth = self.random("innate", question["key"]), self.truths.get(question["key"])
+        if question["widget"] in ("text", "claim"):
+            knows = truth is not None and rng.random() < 0.3 + 0.65 * self.skill
+            return str(truth) if knows else f"Guess {rng.choice('ABCDEF')}"
+        low, high = question.get("minimum", -math.inf), question.get("maximum", math.inf)
+        if question["widget"] == "choice":
+            knows = truth is not None and rng.random() < self.skill
+            return truth if truth is not None and knows else float(rng.randint(int(low), int(high)))
+        own = math.sqrt(1 - CORRELATION_WITH_ALPHA**2) * rng.gauss(0, 1)
+        deviation = CORRELATION_WITH_ALPHA * self.stubbornness + own
+        if math.isfinite(high - low):
+            centre = (low + high) / 2 if truth is None else float(truth)
+            return self._fit(
+                question, centre + deviation * (high - low) / (4 if "options" in question else 9)
+            )
+        if truth is None:  # every bot makes up the same size of thing
+            truth = max(low, 0) + 10 ** Random(question["key"]).uniform(2, 3.5)
+        spread = LOG_SPREAD * (1.5 - self.skill if self.human else 1)
+        return self._fit(question, (float(truth) or 1) * math.exp(LOG_BIAS + spread * deviation))
+
+    def revise(
+        self, question: Asked, last: Value | None, others: Sequence[Value], round_number: int
+    ) -> Value:
+        innate, rng = self.innate(question), self.random("revise", question["key"], round_number)
+        current = innate if last is None else last
+        if not others:
+            return current
+        if question["widget"] not in ("number", "scale"):
+            return current if rng.random() < self.alpha else Counter(others).most_common(1)[0][0]
+        weight = 1 - self.alpha
+        if self.human:
+            if rng.random() < 0.2 * round_number * self.alpha / 0.68:
+                return current
+            weight += rng.gauss(0.05, 0.15) if rng.random() < 0.8 else rng.gauss(0.5, 0.6)
+        return self._fit(question, (1 - weight) * float(innate) + weight * fmean(map(float, others)))
+
+    def fill_in(self, question: Asked) -> Value:
+        """Checks are passed if the truth is known. Other choices lean on skill, so that they predict it."""
+        if question["key"] in self.truths:
+            return self.truths[question["key"]]
+        if "options" not in question:
+            return self.innate(question)
+        lean = min(max(self.skill + self.random("form", question["key"]).gauss(0, 0.25), 0), 0.999)
+        return float(1 + int(lean * len(question["options"])))
+
+    def _fit(self, question: Asked, value: float) -> float:
+        if self.human:
+            value = float(f"{value:.3g}")
+        low, high = question.get("minimum", -math.inf), question.get("maximum", math.inf)
+        if question.get("whole") or "options" in question:
+            value = round(value)
+        return float(min(max(value, low), high))

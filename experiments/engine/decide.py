@@ -1,0 +1,98 @@
+"""The engine's one entry point."""
+
+from collections.abc import Sequence
+
+from experiments.engine import arrivals, lobby, lockstep, rolling
+from experiments.engine.answers import accept
+from experiments.engine.groups import release
+from experiments.engine.messages import (
+    Answer,
+    Arrive,
+    CheckOut,
+    Connect,
+    Disconnect,
+    Form,
+    Input,
+    Leave,
+    Ready,
+    Reply,
+    Stop,
+)
+from experiments.engine.orders import Order, obey
+from experiments.engine.outages import check_in, check_out, settled_time
+from experiments.engine.records import Outcome, Stage
+from experiments.engine.state import Changes, State
+
+Command = Input | Order | CheckOut
+
+
+def decide(state: State, commands: Sequence[Command], now: float, worker: str | None = None) -> Changes:
+    """Apply a batch of commands, then whatever has fallen due. `state` is changed in place.
+
+    `worker` names the server process that is checking in; a researcher's order comes with none.
+    """
+    progress = state.progress
+    if worker is not None and progress.ended_at is None:
+        check_in(state, worker, now)
+    for command in commands:
+        if isinstance(command, Order):
+            obey(state, command, now)
+            state.wake(0)  # any timer may have moved
+        elif isinstance(command, CheckOut):
+            check_out(state, command.worker, now)
+        elif reply := _hear(state, command, now):
+            state.changes.replies.append((command.connection, reply))
+    if progress.paused_at is None and progress.ended_at is None:
+        _tend(state, now, settled_time(state, now))
+    else:
+        progress.wake_at = None
+    return state.take_changes()
+
+
+def _hear(state: State, said: Input, now: float) -> Reply | None:
+    person, act = state.visitors.get(said.visitor), said.act
+    if person is None:
+        return (
+            arrivals.arrive(state, said.visitor, said.connection, act, now) if type(act) is Arrive else None
+        )
+    if type(act) is Connect or type(act) is Arrive:
+        arrivals.connect(state, person, said.connection)
+        return None
+    if said.connection != person.connection:
+        return Stop("replaced")
+    if type(act) is Answer:
+        return accept(state, person, act, now)
+    if type(act) is Form:
+        return arrivals.fill_in(state, person, act, now)
+    if person.stage is Stage.DONE:
+        return None
+    if type(act) is Leave and person.outcome is None:
+        release(state, person, Outcome.WITHDREW, now)
+    elif type(act) is Disconnect:
+        person.away_since = now
+    elif type(act) is Ready:
+        person.ready = state.progress.ready_until is not None
+    else:
+        person.idle_since = None
+    state.put_person(person)
+    return None
+
+
+def _tend(state: State, now: float, clock: float) -> None:
+    """Between timers, only the groups that this batch touched are looked at."""
+    progress = state.progress
+    timer_due = progress.wake_at is not None and clock >= progress.wake_at
+    if timer_due:
+        progress.wake_at = None
+        state.changes.touched.update(state.running)
+    if progress.lobby_open:
+        (rolling.tend_window if state.rolling else lobby.tend_lobby)(state, now, clock)
+    if timer_due:
+        lobby.cap_waits(state, now, clock)
+    for number in sorted(state.changes.touched & state.running.keys()):
+        (rolling.tend_group if state.rolling else lockstep.tend_round)(
+            state, state.groups[number], now, clock
+        )
+    if not progress.lobby_open and not state.running:
+        progress.ended_at, progress.wake_at, progress.message = now, None, ""
+        state.log(now, "session_ended")

@@ -1,0 +1,66 @@
+"""Forming groups, assigning their arms, and seeing them out."""
+
+from experiments.engine.records import Group, Outcome, Person, Stage
+from experiments.engine.state import State
+from surveys.kinds import KINDS
+
+
+def new_group(state: State, capacity: int, deadline: float, now: float) -> Group:
+    """Arms go to groups in shuffled blocks, so their counts never differ by more than one."""
+    design, number = state.design, len(state.groups) + 1
+    block, place = divmod(number - 1, len(design.arms))
+    arm = state.random("arms", block).sample(design.arms, len(design.arms))[place]
+    order = list(range(len(design.questions)))
+    if design.rounds.order == "random":
+        state.random("order", number).shuffle(order)
+    group = Group(
+        number=number, arm=arm.name, capacity=capacity, order=order, opened_at=now, deadline=deadline
+    )
+    state.put_group(group)
+    state.log(now, "group_started", group=number, detail=f"arm {arm.name}, {capacity} seats")
+    return group
+
+
+def seat(state: State, person: Person, group: Group, now: float) -> None:
+    person.stage, person.group, person.started_at = Stage.GROUP, group.number, now
+    state.put_person(person)
+
+
+def accuracy(state: State, number: int, group: Group, last_block: int | None = None) -> float | None:
+    """Mean accuracy of the person's last answers, on questions with a truth. No answer scores nothing."""
+    cache = state.step_cache[group.number]
+    if "truths" not in cache:
+        cache["truths"] = [
+            (step.block, position, question, truth)
+            for step in state.steps[group.number]
+            if step.round == 0
+            for position, question in enumerate(step.questions)
+            # Calibration questions judge quality, and that never changes pay.
+            if not question.calibration and (truth := KINDS[question.kind].truth(question)) is not None
+        ]
+    scores = []
+    for block, position, question, truth in cache["truths"]:
+        if last_block is None or block <= last_block:
+            response = state.latest[block].get(number)
+            value = response.values[position] if response else None
+            scores.append(0.0 if value is None else KINDS[question.kind].accuracy(question, value, truth))
+    return sum(scores) / len(scores) if scores else None
+
+
+def release(state: State, person: Person, outcome: Outcome, now: float) -> None:
+    if person.group is not None:
+        person.accuracy = accuracy(state, person.number, state.group_of(person))
+    state.send_home(person, outcome, now)
+
+
+def finish_group(state: State, group: Group, now: float) -> None:
+    """Someone has completed if they answered the last round, or every round but one."""
+    rounds = [index for index, step in enumerate(state.steps[group.number]) if step.round is not None]
+    for number in sorted(state.active[group.number]):
+        missed = [step for step in rounds if not state.has_answered(number, step)]
+        completed = rounds[-1] not in missed or len(missed) == 1 < len(rounds)
+        outcome = Outcome.COMPLETED if completed else Outcome.DROPPED_OUT
+        release(state, state.people[number], Outcome.ABORTED if state.progress.aborted else outcome, now)
+    group.finished_at = now
+    state.put_group(group)
+    state.log(now, "group_finished", group=group.number)

@@ -1,0 +1,109 @@
+"""When a lock-step session starts, and who gets a seat."""
+
+from collections.abc import Iterable
+
+from experiments.engine.groups import new_group, seat
+from experiments.engine.records import Outcome, Person, Stage, Start
+from experiments.engine.state import State
+
+
+def is_due(state: State, moment: float | None, clock: float) -> bool:
+    """Whether `moment` has come. If it has not, the session will be woken for it."""
+    if moment is not None and clock < moment:
+        state.wake(moment)
+    return moment is not None and clock >= moment
+
+
+def group_size(state: State) -> int:
+    return min(state.design.lobby.group_size or state.setup.size, state.seats_left)
+
+
+def people_needed(state: State) -> int | None:
+    """How many must be waiting for a start, if a head count is what starts it."""
+    if state.setup.start is not Start.QUORUM or state.rolling:
+        return None
+    return state.setup.quorum or group_size(state)
+
+
+def tend_lobby(state: State, now: float, clock: float) -> None:
+    progress, rules, needed = state.progress, state.design.lobby, people_needed(state)
+    if needed and state.lobby and progress.closes_at is None:
+        progress.closes_at = now + 60 * rules.window_minutes
+    as_they_fill = bool(needed and rules.group_size and not state.setup.quorum)
+    quorate = needed is not None and len(state.waiting) >= needed
+    timed = is_due(state, progress.starts_at, clock) or is_due(state, progress.closes_at, clock)
+    progress.starting = progress.starting or timed or (quorate and not as_they_fill)
+
+    eligible = state.ready if rules.ready_seconds else state.waiting
+    if as_they_fill and len(eligible) >= group_size(state):
+        _seat_groups(state, eligible.values(), now, smallest=None)
+
+    another_group = as_they_fill and len(state.waiting) >= group_size(state) > 0
+    if rules.ready_seconds and progress.ready_until is None and (progress.starting or another_group):
+        progress.ready_until = now + rules.ready_seconds
+    call_over = is_due(state, progress.ready_until, clock)
+    unresponsive = _dismiss_unresponsive(state, now) if call_over else 0
+    closing = progress.starting and (call_over or len(eligible) >= min(len(state.waiting), state.seats_left))
+    if closing or unresponsive:
+        _seat_groups(state, eligible.values(), now, smallest=rules.smallest_group)
+    if closing or state.seats_left < rules.smallest_group:
+        close_lobby(state, now)
+    elif call_over or (progress.ready_until is not None and not state.waiting):
+        progress.ready_until = None
+        for person in [person for person in state.lobby.values() if person.ready]:
+            person.ready = False
+            state.put_person(person)
+        tend_lobby(state, now, clock)  # those who came in during the call may make a group of their own
+
+
+def cap_waits(state: State, now: float, clock: float) -> None:
+    if state.setup.start is Start.SCHEDULE or state.progress.starting:
+        return  # these people know when their wait ends
+    cap = 60 * state.design.lobby.longest_wait_minutes
+    for person in list(state.lobby.values()):
+        if is_due(state, (person.lobby_at or now) + cap, clock):
+            outcome = Outcome.WAIT_CAPPED if person.away_since is None else Outcome.MISSED_START
+            state.send_home(person, outcome, now)
+
+
+def close_lobby(state: State, now: float) -> None:
+    progress = state.progress
+    progress.lobby_open, progress.ready_until = False, None
+    for person in list(state.people.values()):
+        if person.stage not in (Stage.INTRO, Stage.LOBBY):
+            continue
+        if progress.aborted:
+            outcome = Outcome.ABORTED
+        elif person.number in state.waiting:
+            outcome = Outcome.OVERFLOW if state.groups else Outcome.TOO_FEW
+        else:
+            outcome = Outcome.MISSED_START
+        state.send_home(person, outcome, now)
+    state.log(now, "lobby_closed", detail=f"{len(state.seated)} of {state.setup.size} seats taken")
+
+
+def _dismiss_unresponsive(state: State, now: float) -> int:
+    """Only those who had the whole ready check to answer it."""
+    called_at = (state.progress.ready_until or now) - state.design.lobby.ready_seconds
+    silent = [p for p in state.waiting.values() if not p.ready and (p.lobby_at or now) <= called_at + 1]
+    for person in silent:
+        state.send_home(person, Outcome.NOT_READY, now)
+    return len(silent)
+
+
+def _seat_groups(state: State, people: Iterable[Person], now: float, smallest: int | None) -> None:
+    """The first to come get the seats, in random groups. With `smallest`, the last group may be short."""
+    queue = sorted(people, key=lambda person: (person.lobby_at, person.number))[: state.seats_left]
+    size = group_size(state)
+    if not size:
+        return
+    rest = len(queue) % size
+    fills_last_seats = len(queue) == state.seats_left and rest >= state.design.lobby.smallest_group
+    if not fills_last_seats and (smallest is None or rest < smallest):
+        del queue[len(queue) - rest :]
+    state.random("seats", len(state.groups)).shuffle(queue)
+    for first in range(0, len(queue), size):
+        members = queue[first : first + size]
+        group = new_group(state, len(members), now + state.design.rounds.first_seconds, now)
+        for person in members:
+            seat(state, person, group, now)

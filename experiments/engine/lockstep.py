@@ -1,0 +1,115 @@
+"""Rounds that a whole group takes together."""
+
+from experiments.engine.groups import finish_group, release
+from experiments.engine.lobby import is_due
+from experiments.engine.records import Group, Outcome, Person, Shown, View
+from experiments.engine.state import State
+from experiments.engine.topologies import wire
+from experiments.engine.views import shown_of
+
+IDLE_GRACE_SECONDS = 2  # time for the page of someone who only just missed a deadline to say so
+
+
+def tend_round(state: State, group: Group, now: float, clock: float) -> None:
+    if not state.active[group.number]:
+        finish_group(state, group, now)
+    elif is_due(state, _closes_at(state, group), clock):
+        close_round(state, group, now, timed_out=clock >= group.deadline)
+
+
+def _closes_at(state: State, group: Group) -> float:
+    """The deadline, or sooner if everyone who has not answered is gone."""
+    pending, active = state.pending(group), state.active[group.number]
+    if len(pending) == len(state.members[group.number]):
+        return group.deadline  # a network failure in the room must not burn through the rounds
+    last_hope = 0.0
+    for number in pending:
+        if number in active:
+            last_hope = max(last_hope, _awaited_until(state, state.people[number]))
+            if last_hope >= group.deadline:
+                return group.deadline
+    return last_hope
+
+
+def _awaited_until(state: State, person: Person) -> float:
+    if person.idle_since is not None:
+        return person.idle_since + IDLE_GRACE_SECONDS
+    if person.away_since is not None:
+        return max(person.away_since + state.setup.grace_seconds, state.progress.hold_until)
+    return float("inf")
+
+
+def close_round(state: State, group: Group, now: float, timed_out: bool = False) -> None:
+    steps = state.steps[group.number]
+    for number in sorted(state.pending(group) & state.active[group.number]):
+        person = state.people[number]
+        if group.step == 0 and person.away_since is not None:
+            release(state, person, Outcome.DROPPED_OUT, now)  # never wired in
+        elif timed_out and person.idle_since is None and steps[group.step].round is not None:
+            person.idle_since = now
+            state.put_person(person)
+    if group.step == len(steps) - 1 or not state.active[group.number]:
+        finish_group(state, group, now)
+        return
+    group.step += 1
+    group.opened_at, group.deadline = now, now + steps[group.step].seconds
+    state.put_group(group)
+    state.wake(group.deadline)
+    if steps[group.step].round:
+        _show_neighbours(state, group, now)
+
+
+def _show_neighbours(state: State, group: Group, now: float) -> None:
+    arm, rule = state.arm(group), state.design.rounds.dropouts
+    viewers = sorted(state.active[group.number])
+    plan = _plan(state, group, viewers, now)
+    latest = state.latest[state.steps[group.number][group.step].block]
+    board: dict[int, Shown] = {}
+    for number in state.members[group.number]:
+        response = latest.get(number)
+        if response and state.people[number].outcome is not Outcome.REMOVED:
+            carried = response.step != group.step - 1
+            if not carried or rule == "carry":
+                board[number] = shown_of(response, arm, carried)
+    speakers = sorted(board) if rule == "rewire" else []
+    for viewer in viewers:
+        planned = plan[viewer]
+        sources = [source for source in planned if source in board]
+        if speakers and len(sources) < len(planned):
+            sources += _substitutes(
+                state, group, viewer, planned, len(planned) - len(sources), speakers, board
+            )
+        here = state.people[viewer].away_since is None
+        state.put_view(View(viewer, group.step, now, here, planned, sources, [board[s] for s in sources]))
+
+
+def _plan(state: State, group: Group, viewers: list[int], now: float) -> dict[int, list[int]]:
+    arm = state.arm(group)
+    if arm.rewiring != "redraw" and viewers[0] in state.views:
+        return {viewer: state.follows.get(viewer) or state.views[viewer].planned for viewer in viewers}
+    rng = state.random("graph", group.number, group.step)
+    seats = rng.sample(viewers, len(viewers))
+    rows = wire(arm, len(seats), rng)
+    if viewers[0] not in state.views:
+        detail = f"{len(seats)} people, {sum(map(len, rows))} edges"
+        state.log(now, "graph_built", group=group.number, detail=detail)
+    return {viewer: [seats[seat] for seat in row] for viewer, row in zip(seats, rows, strict=True)}
+
+
+def _substitutes(
+    state: State,
+    group: Group,
+    viewer: int,
+    planned: list[int],
+    count: int,
+    speakers: list[int],
+    board: dict[int, Shown],
+) -> list[int]:
+    """Earlier substitutes stay as long as they keep answering."""
+    before = state.views.get(viewer)
+    kept = [source for source in before.sources if source in board] if before else []
+    rng = state.random("substitutes", viewer, group.step)
+    drawn = rng.sample(speakers, min(len(speakers), len(planned) + 1))
+    return [other for other in dict.fromkeys(kept + drawn) if other != viewer and other not in planned][
+        :count
+    ]

@@ -1,0 +1,123 @@
+"""What a researcher may do to a running session. Each order is logged with who gave it."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from experiments.engine.groups import finish_group, release
+from experiments.engine.lobby import close_lobby
+from experiments.engine.lockstep import close_round
+from experiments.engine.outages import postpone
+from experiments.engine.records import Group, Outcome
+from experiments.engine.state import State
+from surveys.design import MAX_TEXT
+from surveys.errors import InputError
+from surveys.kinds import read_text
+
+LONGEST_EXTENSION_SECONDS = 3_600
+
+
+class Verb(StrEnum):
+    START = "start"
+    PAUSE = "pause"
+    RESUME = "resume"
+    EXTEND = "extend"
+    ADVANCE = "advance"
+    REMOVE = "remove"
+    MESSAGE = "message"
+    ABORT = "abort"
+
+
+class Order(Struct, frozen=True):
+    verb: Verb
+    actor: str = ""
+    group: int | None = None  # extend, advance; None is every running group
+    step: int | None = None  # advance only groups still at this step, so that a double click skips no round
+    seconds: float = 30  # extend
+    participant: int | None = None  # remove
+    text: str = ""  # message; empty takes the message down
+
+
+def obey(state: State, order: Order, now: float) -> None:
+    """Raise InputError, before changing anything, if the order makes no sense now."""
+    progress, detail = state.progress, ""
+    if progress.ended_at is not None:
+        raise InputError("This session is over.")
+    match order.verb:
+        case Verb.START:
+            _start(state)
+        case Verb.PAUSE:
+            progress.paused_at = progress.paused_at or now
+        case Verb.RESUME:
+            if progress.paused_at is not None:
+                postpone(state, now - progress.paused_at)
+            progress.paused_at = None
+        case Verb.EXTEND:
+            _extend(state, order)
+            detail = f"{order.seconds:g} s"
+        case Verb.ADVANCE:
+            _advance(state, order, now)
+        case Verb.REMOVE:
+            person = state.people.get(order.participant or 0)
+            if person is None or person.outcome is not None:
+                raise InputError("That person is not taking part any more.")
+            release(state, person, Outcome.REMOVED, now)
+        case Verb.MESSAGE:
+            if len(order.text) > MAX_TEXT:
+                raise InputError(f"A message may have at most {MAX_TEXT} characters.")
+            detail = progress.message = read_text(order.text)
+        case Verb.ABORT:
+            progress.aborted, progress.paused_at = True, None
+            if progress.lobby_open:
+                close_lobby(state, now)
+            for group in list(state.running.values()):
+                finish_group(state, group, now)
+    about = {"group": order.group, "participant": order.participant}
+    state.log(now, order.verb.value, actor=order.actor, detail=detail, **about)
+
+
+def _start(state: State) -> None:
+    smallest = state.design.lobby.smallest_group
+    if not state.progress.lobby_open or state.progress.starting:
+        raise InputError("This session has already started.")
+    if not state.rolling and not state.groups and len(state.waiting) < smallest:
+        raise InputError(f"A group needs at least {smallest} people; the lobby has {len(state.waiting)}.")
+    state.progress.starting = True
+
+
+def _extend(state: State, order: Order) -> None:
+    progress = state.progress
+    if not 0 < order.seconds <= LONGEST_EXTENSION_SECONDS:
+        raise InputError(f"Extend by 1 to {LONGEST_EXTENSION_SECONDS} seconds.")
+    if state.running:
+        for group in _groups(state, order):
+            group.deadline += order.seconds
+            state.put_group(group)
+        if state.rolling and order.group is None and progress.closes_at is not None:
+            progress.closes_at += order.seconds
+    elif progress.starts_at is not None and not progress.starting:
+        progress.starts_at += order.seconds
+    elif progress.closes_at is not None or progress.ready_until is not None:
+        postpone(state, order.seconds)
+    else:
+        raise InputError("No timer is running.")
+
+
+def _advance(state: State, order: Order, now: float) -> None:
+    """In a rolling window there is no common round, so this ends the window."""
+    if state.progress.paused_at is not None:
+        raise InputError("Resume the session first.")
+    groups = [group for group in _groups(state, order) if order.step in (None, group.step)]
+    if not groups:
+        raise InputError("That round is already over.")
+    if state.rolling and order.group is None and state.progress.lobby_open:
+        close_lobby(state, now)
+    for group in groups:
+        (finish_group if state.rolling else close_round)(state, group, now)
+
+
+def _groups(state: State, order: Order) -> list[Group]:
+    groups = [group for group in state.running.values() if order.group in (None, group.number)]
+    if not groups:
+        raise InputError("No round is running.")
+    return groups

@@ -1,0 +1,67 @@
+"""Time lost to a fault is given back.
+
+Each server process checks in with every transaction, and at least once a beat. Timers run on the time of the
+oldest check-in, so a deadline passes only once every process has had its turn to hand in answers. A process
+that stays silent is declared dead, and the time since it last spoke is added to every deadline.
+"""
+
+from experiments.engine.state import State
+
+BEAT_SECONDS = 1.0
+SILENCE_SECONDS = 4.0
+RECONNECT_SECONDS = 5.0  # browsers retry more often than this
+
+
+def check_in(state: State, worker: str, now: float) -> None:
+    progress = state.progress
+    others = progress.workers
+    silent = [name for name, seen in others.items() if now - seen > SILENCE_SECONDS]
+    if silent:
+        lost = now - min(others.values())
+        if len(silent) == len(others) and worker in others:
+            # This process is alive, so it was the database that was away. The others get time to say so too.
+            progress.workers = dict.fromkeys(others, now)
+        else:
+            _bury(state, [name for name in silent if name != worker], now)
+        _give_back(state, lost + RECONNECT_SECONDS, now)
+    progress.workers[worker] = now
+
+
+def check_out(state: State, worker: str, now: float) -> None:
+    """A process that has nobody left to serve says so, or its silence would count as an outage."""
+    _bury(state, [worker], now)
+
+
+def settled_time(state: State, now: float) -> float:
+    return min(now, *state.progress.workers.values()) if state.progress.workers else now
+
+
+def postpone(state: State, seconds: float) -> None:
+    progress = state.progress
+    for group in list(state.running.values()):
+        group.deadline += seconds
+        state.put_group(group)
+    if progress.ready_until is not None:
+        progress.ready_until += seconds
+    if progress.closes_at is not None:
+        progress.closes_at += seconds
+
+
+def _bury(state: State, dead: list[str], now: float) -> None:
+    for name in dead:
+        state.progress.workers.pop(name, None)
+    for person in list(state.people.values()):
+        if person.away_since is None and person.connection.partition("/")[0] in dead:
+            person.away_since = now
+            state.put_person(person)
+
+
+def _give_back(state: State, seconds: float, now: float) -> None:
+    progress = state.progress
+    state.wake(0)
+    progress.hold_until = now + RECONNECT_SECONDS + state.setup.grace_seconds
+    if progress.starts_at is not None and not progress.starting:
+        progress.starts_at = max(progress.starts_at, progress.hold_until)
+    if progress.paused_at is None:  # resuming gives back the whole pause anyway
+        postpone(state, seconds)
+    state.log(now, "outage", detail=f"{seconds:.1f} s given back")

@@ -1,0 +1,177 @@
+"""A session in memory: its records, the indexes over them, and what changed since it was last asked."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any
+
+from experiments.engine.messages import Reply
+from experiments.engine.records import (
+    Enrolment,
+    Event,
+    Group,
+    Outcome,
+    Person,
+    Progress,
+    Response,
+    Setup,
+    Stage,
+    View,
+)
+from experiments.engine.schedule import Step, schedule
+from surveys.design import Arm
+
+
+@dataclass
+class Changes:
+    people: dict[int, Person] = field(default_factory=dict)
+    groups: dict[int, Group] = field(default_factory=dict)
+    responses: list[Response] = field(default_factory=list)
+    views: dict[tuple[int, int], View] = field(default_factory=dict)
+    events: list[Event] = field(default_factory=list)
+    enrolments: dict[int, Enrolment] = field(default_factory=dict)
+    replies: list[tuple[str, Reply]] = field(default_factory=list)  # by connection; not stored
+    touched: set[int] = field(default_factory=set)  # groups whose round may now be over
+
+    def __bool__(self) -> bool:
+        return bool(self.people or self.groups or self.responses or self.views or self.events)
+
+
+class State:
+    """Records enter only through the `put_` methods, whether the engine made them or the database did."""
+
+    def __init__(self, setup: Setup, progress: Progress) -> None:
+        self.setup = setup
+        self.design = setup.design
+        self.rolling = setup.design.rounds.pacing == "rolling"
+        self.arms = {arm.name: arm for arm in setup.design.arms}
+        self.progress = progress
+        self.changes = Changes()
+
+        self.people: dict[int, Person] = {}
+        self.visitors: dict[str, Person] = {}
+        self.recruits: set[str] = set()
+        self.lobby: dict[int, Person] = {}
+        self.waiting: dict[int, Person] = {}  # in the lobby and connected
+        self.ready: dict[int, Person] = {}  # waiting and ready
+        self.held: dict[int, Person] = {}
+        self.seated: set[int] = set()
+
+        self.groups: dict[int, Group] = {}
+        self.running: dict[int, Group] = {}
+        self.steps: dict[int, list[Step]] = {}
+        self.members: dict[int, list[int]] = defaultdict(list)
+        self.active: dict[int, set[int]] = defaultdict(set)  # members who are still taking part
+        self.speakers: dict[int, list[int]] = defaultdict(list)  # members who answered the first step
+
+        self.answered: dict[int, int] = defaultdict(int)  # one bit for each step answered
+        self.last: dict[int, Response] = {}
+        self.latest: dict[int, dict[int, Response]] = defaultdict(dict)  # by block, then by person
+        self.follows: dict[int, list[int]] = {}
+        self.views: dict[int, View] = {}
+
+        self.step_cache: dict[int, dict[Any, Any]] = defaultdict(dict)  # by group; lasts for one step
+
+    def put_person(self, person: Person) -> None:
+        number = person.number
+        self.people[number] = self.visitors[person.visitor] = self.changes.people[number] = person
+        if person.recruit:
+            self.recruits.add(person.recruit)
+        in_lobby = person.stage is Stage.LOBBY
+        waiting = in_lobby and person.away_since is None
+        for index, belongs in (
+            (self.lobby, in_lobby),
+            (self.waiting, waiting),
+            (self.ready, waiting and person.ready),
+            (self.held, person.held_since is not None),
+        ):
+            if belongs:
+                index[number] = person
+            else:
+                index.pop(number, None)
+        if person.group is not None:
+            self.changes.touched.add(person.group)
+            if number not in self.seated:
+                self.seated.add(number)
+                self.members[person.group].append(number)
+            if person.stage is Stage.GROUP:
+                self.active[person.group].add(number)
+            else:
+                self.active[person.group].discard(number)
+
+    def put_group(self, group: Group) -> None:
+        self.groups[group.number] = self.changes.groups[group.number] = group
+        self.changes.touched.add(group.number)
+        self.step_cache.pop(group.number, None)
+        if group.finished_at is None:
+            self.running[group.number] = group
+        else:
+            self.running.pop(group.number, None)
+        if group.number not in self.steps:
+            self.steps[group.number] = schedule(self.design, self.arm(group), group.order)
+
+    def put_response(self, response: Response) -> None:
+        number = response.participant
+        group = self.people[number].group
+        assert group is not None
+        self.changes.responses.append(response)
+        self.changes.touched.add(group)
+        self.answered[number] |= 1 << response.step
+        self.last[number] = response
+        step = self.steps[group][response.step]
+        if step.round is not None:
+            self.latest[step.block][number] = response
+        elif response.follows:
+            self.follows[number] = response.follows
+        if response.step == 0:
+            self.speakers[group].append(number)
+        if response.step == self.groups[group].step and "pending" in self.step_cache[group]:
+            self.step_cache[group]["pending"].discard(number)
+
+    def put_view(self, view: View) -> None:
+        self.views[view.participant] = self.changes.views[view.participant, view.step] = view
+
+    def take_changes(self) -> Changes:
+        changes, self.changes = self.changes, Changes()
+        return changes
+
+    def arm(self, group: Group) -> Arm:
+        return self.arms[group.arm]
+
+    def group_of(self, person: Person) -> Group:
+        assert person.group is not None
+        return self.groups[person.group]
+
+    def step_of(self, person: Person) -> int:
+        return self.answered[person.number].bit_length() if self.rolling else self.group_of(person).step
+
+    def has_answered(self, number: int, step: int) -> bool:
+        return bool(self.answered[number] >> step & 1)
+
+    def pending(self, group: Group) -> set[int]:
+        """The members who have not answered the group's step."""
+        cache = self.step_cache[group.number]
+        if "pending" not in cache:
+            cache["pending"] = {n for n in self.members[group.number] if not self.has_answered(n, group.step)}
+        return cache["pending"]
+
+    @property
+    def seats_left(self) -> int:
+        return self.setup.size - len(self.seated)
+
+    def random(self, *purpose: object) -> Random:
+        """The same draws for the same seed and purpose, in any process and after any restart."""
+        return Random(f"{self.setup.seed} {purpose}")
+
+    def wake(self, at: float) -> None:
+        if self.progress.wake_at is None or at < self.progress.wake_at:
+            self.progress.wake_at = at
+
+    def log(self, at: float, kind: str, **about: Any) -> None:
+        self.changes.events.append(Event(at=at, kind=kind, **about))
+
+    def send_home(self, person: Person, outcome: Outcome, now: float) -> None:
+        surveyed = outcome is Outcome.COMPLETED and self.design.exit_survey
+        person.stage = Stage.EXIT_SURVEY if surveyed else Stage.DONE
+        person.outcome, person.finished_at, person.held_since = outcome, now, None
+        self.put_person(person)

@@ -1,0 +1,93 @@
+"""The pages that participants load. None of them writes: a link preview or a crawler takes no seat."""
+
+from asgiref.sync import sync_to_async
+from django.db.models import Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import translation
+from django.views.decorators.http import require_safe
+
+from experiments.directory import afind_session
+from experiments.live import identity
+from experiments.models import Enrolment, Participant, Session
+from experiments.recruiters.base import Recruit, Refused, Visit
+from surveys.markdown import render_markdown
+from surveys.pictures import picture_of
+
+
+@require_safe
+async def join(request: HttpRequest, code: str) -> HttpResponse:
+    session = await _session_or_404(code.lower())
+    cookie = request.COOKIES.get(identity.COOKIE) or identity.new_cookie()
+    visitor = identity.fingerprint(cookie)
+    try:
+        ticket = identity.issue_ticket(session.code, visitor, await _admit(request, session, visitor))
+    except Refused as refusal:
+        # A seat outlives the recruiter's short-lived token, and needs no ticket.
+        ticket = ""
+        if not await Participant.objects.filter(session=session, visitor=visitor).aexists():
+            with translation.override(session.design.language):
+                return render(request, "participant/refused.html", {"reason": refusal.reason}, status=403)
+    design = session.design
+    context = {
+        "design": design,
+        "consent": render_markdown(design.consent.text),
+        "instructions": render_markdown(design.instructions),
+        "boot": {
+            "socket": f"/ws/{session.code}/",
+            "ticket": ticket,
+            "title": design.title,
+            "rehearsal": session.rehearsal,
+        },
+    }
+    with translation.override(design.language):
+        response = render(request, "participant/page.html", context)
+    response["Cache-Control"] = "no-store"
+    response.set_cookie(
+        identity.COOKIE,
+        cookie,
+        identity.COOKIE_SECONDS,
+        secure=request.is_secure(),
+        httponly=True,
+        samesite="Lax",
+    )
+    return response
+
+
+@require_safe
+async def picture(request: HttpRequest, code: str, token: str) -> HttpResponse:
+    question = (await _session_or_404(code)).pictures.get(token)
+    if question is None:
+        raise Http404
+    content_type, content = await sync_to_async(picture_of)(question)
+    return HttpResponse(content, content_type, headers={"Cache-Control": "private, max-age=86400, immutable"})
+
+
+async def _session_or_404(code: str) -> Session:
+    try:
+        return await afind_session(code)
+    except Session.DoesNotExist:
+        raise Http404 from None
+
+
+async def _admit(request: HttpRequest, session: Session, visitor: str) -> Recruit | None:
+    recruitment = session.design.recruitment
+    visit = Visit(session.code, request.build_absolute_uri(request.path), request.GET.dict())
+    recruit = await session.recruiter.admit(recruitment.settings, visit)
+    excluding = recruitment.exclude_returning and not session.rehearsal
+    if excluding and await sync_to_async(_took_part_before)(session, visitor, recruit):
+        raise Refused("returning")
+    return recruit
+
+
+def _took_part_before(session: Session, visitor: str, recruit: Recruit | None) -> bool:
+    """Only a seat in a group counts: someone who was sent home from the lobby saw no question."""
+    same_study = (
+        Q(study=session.study_id) if session.study_id else Q(title=session.title, owner=session.owner_id)
+    )
+    others = Session.objects.filter(same_study, rehearsal=False).exclude(pk=session.pk)
+    same_person = Q(visitor=visitor)
+    if recruit:
+        for enrolment in Enrolment.objects.filter(session__in=others, external_id=recruit.external_id):
+            same_person |= Q(session=enrolment.session_id, number=enrolment.participant)
+    return Participant.objects.filter(same_person, session__in=others, group__isnull=False).exists()

@@ -1,0 +1,155 @@
+"""One participant's socket. It checks frames and hands them to the room; it never touches the database."""
+
+import contextlib
+import time
+from typing import Any
+from urllib.parse import urlsplit
+
+import msgspec
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings
+from django.core.signing import BadSignature
+from django.http import parse_cookie
+from django.http.request import split_domain_port, validate_host
+
+from experiments.directory import afind_session
+from experiments.engine.messages import Act, Arrive, Input, Join, Stop
+from experiments.live import protocol
+from experiments.live.hub import hub
+from experiments.live.identity import COOKIE, fingerprint, read_ticket
+from experiments.live.protocol import Ping, Read, encode_frame
+from experiments.live.room import Room
+from experiments.models import Session
+from surveys.answer_errors import AnswerError
+from surveys.kinds import KINDS
+
+SERVER_RESTART = 1012
+
+
+class ParticipantSocket(AsyncWebsocketConsumer):
+    room: Room
+    visitor: str
+    connection: str
+    registered = False  # the engine has been told of this connection
+    closed = False
+    sent = 0
+    seen = 0
+    allowance: float = protocol.FRAME_BURST
+    heard_at = 0.0
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        # Channels' own loop makes a task and a thread hop for each frame, which doubles an answer's cost.
+        self.scope, self.base_send = scope, send
+        await receive()
+        if not await self._open():
+            return
+        while (message := await receive())["type"] == "websocket.receive":
+            if not self.closed:
+                await self._hear(message.get("text"))
+        self.closed = True
+        # People have not left just because the server is restarting.
+        self.room.leave(self, quietly=message.get("code") == SERVER_RESTART)
+
+    async def push(self, frame: str) -> None:
+        if self.closed:
+            return
+        self.sent += 1
+        if self.sent - self.seen > protocol.MAX_UNREAD_FRAMES:
+            await self.drop(protocol.CLOSE_NOT_READING)
+            return
+        try:
+            await self.base_send({"type": "websocket.send", "text": frame})
+        except Exception:  # servers differ in what they raise for a socket that has just closed
+            self.closed = True
+
+    async def stop(self, reason: str) -> None:
+        await self.push(encode_frame(Stop(reason)))
+        await self.drop(protocol.CLOSE_STOPPED)
+
+    async def drop(self, code: int) -> None:
+        was_closed, self.closed = self.closed, True
+        if hasattr(self, "room"):
+            self.room.leave(self)
+        if not was_closed:
+            with contextlib.suppress(Exception):
+                await self.close(code)
+
+    async def _open(self) -> bool:
+        headers = {name: value.decode("latin1") for name, value in self.scope["headers"]}
+        if not _is_our_page(headers.get(b"host", ""), headers.get(b"origin")):
+            await self.close()
+            return False
+        try:
+            session = await afind_session(self.scope["url_route"]["kwargs"]["code"])
+        except Session.DoesNotExist:
+            session = None
+        cookie = parse_cookie(headers.get(b"cookie", "")).get(COOKIE)
+        await self.accept()
+        if session is None or not cookie:
+            await self.stop("closed" if session is None else "no_cookie")
+            return False
+        self.visitor, self.connection = fingerprint(cookie), hub.new_connection()
+        room = hub.room(session)
+        if not room.has_space_for(self.visitor):
+            await self.stop("full")
+            return False
+        self.room = room
+        if older := room.enter(self):
+            await older.stop("replaced")
+        return True
+
+    async def _hear(self, text: str | None) -> None:
+        if text is None or len(text) > protocol.MAX_FRAME_BYTES:
+            await self.drop(protocol.CLOSE_JUNK)
+            return
+        if not self._within_rate(1 + len(text) // protocol.BYTES_PER_FRAME):
+            await self.drop(protocol.CLOSE_FLOOD)
+            return
+        try:
+            frame = protocol.decode_frame(text)
+        except (msgspec.DecodeError, RecursionError):
+            await self.drop(protocol.CLOSE_JUNK)
+            return
+        if isinstance(frame, Ping):
+            self.seen = min(frame.seen, self.sent)
+            await self.push(encode_frame({"type": "pong", "now": time.time()}))
+        elif isinstance(frame, Read):
+            await self.push(encode_frame(self._reading(frame)))
+        elif isinstance(frame, Join):
+            await self._join(frame)
+        else:
+            self._hand_in(frame)
+
+    async def _join(self, join: Join) -> None:
+        try:
+            enrolment = read_ticket(self.room.session.code, self.visitor, join.ticket)
+        except BadSignature:
+            await self.stop("bad_ticket")
+        else:
+            self._hand_in(Arrive(join.consent, join.simulated, enrolment))
+
+    def _hand_in(self, act: Act) -> None:
+        self.room.submit(Input(self.visitor, self.connection, act))
+
+    def _within_rate(self, cost: int) -> bool:
+        now = time.monotonic()
+        earned = (now - self.heard_at) * protocol.FRAMES_PER_SECOND
+        self.allowance, self.heard_at = min(protocol.FRAME_BURST, self.allowance + earned) - cost, now
+        return self.allowance >= 0
+
+    def _reading(self, read: Read) -> dict[str, Any]:
+        reply: dict[str, Any] = {"type": "reading", "question": read.question, "text": read.text[:100]}
+        question = self.room.questions.get(read.question)
+        try:
+            if question is None:
+                raise AnswerError("not_an_option")
+            return reply | {"value": KINDS[question.kind].read(question, read.text)}
+        except AnswerError as error:
+            return reply | {"code": error.code, "readings": error.readings}
+
+
+def _is_our_page(host: str, origin: str | None) -> bool:
+    """Channels' origin check ignores the port. Only browsers send an origin, and only they carry cookies."""
+    if not validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS):
+        return False
+    return origin is None or urlsplit(origin).netloc.lower() == host.lower()

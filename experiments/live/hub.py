@@ -1,0 +1,74 @@
+"""This process's rooms, its one database thread, and the poll that finds sessions with a timer due."""
+
+import asyncio
+import itertools
+import logging
+import secrets
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from django.conf import settings
+from django.db import Error, connection
+
+from experiments.actions import notices
+from experiments.directory import find_session
+from experiments.engine.outages import BEAT_SECONDS
+from experiments.live.room import Room
+from experiments.models import Progress, Session
+
+logger = logging.getLogger(__name__)
+
+
+class Hub:
+    def __init__(self) -> None:
+        self.worker = secrets.token_hex(4)
+        self.serials = itertools.count()
+        self.rooms: dict[int, Room] = {}
+        # Apart from the threads that serve pages, so that no slow page can hold up a round.
+        self.database = ThreadPoolExecutor(1, "crowdwise-writer")
+        self.tasks: list[asyncio.Task[None]] = []
+
+    def start(self) -> None:
+        """Safe to call again. Daphne has no lifespan events, so every request does."""
+        if self.tasks:
+            return
+        loop = asyncio.get_running_loop()
+        notices.local_listeners.append(lambda session_id: loop.call_soon_threadsafe(self._heard, session_id))
+        self.tasks.append(loop.create_task(self._poll()))
+        if settings.REDIS_URL:
+            self.tasks.append(loop.create_task(notices.listen(self.worker, self._heard)))
+
+    def new_connection(self) -> str:
+        return f"{self.worker}/{next(self.serials)}"
+
+    def room(self, session: Session) -> Room:
+        if session.pk not in self.rooms:
+            self.rooms[session.pk] = Room(
+                session, self.worker, self.database, lambda: self.rooms.pop(session.pk)
+            )
+        return self.rooms[session.pk]
+
+    def _heard(self, session_id: int) -> None:
+        if room := self.rooms.get(session_id):
+            room.bell.set()
+
+    async def _poll(self) -> None:
+        while True:
+            for session in await asyncio.get_running_loop().run_in_executor(self.database, _sessions_due):
+                self.room(session)
+            await asyncio.sleep(BEAT_SECONDS)
+
+
+def _sessions_due() -> list[Session]:
+    try:
+        codes = Progress.objects.filter(wake_at__lte=time.time()).values_list("session__code", flat=True)
+        return [find_session(code) for code in codes]
+    except Error as error:
+        logger.error("Cannot look for sessions with a timer due: %s", error)
+        connection.close()
+    except Exception:
+        logger.exception("Cannot open a session")
+    return []
+
+
+hub = Hub()

@@ -1,0 +1,43 @@
+"""Who a browser is. A cookie holds the seat; a ticket says that the recruiter let this browser in."""
+
+import hashlib
+import secrets
+from functools import cache
+
+import msgspec
+from django.conf import settings
+from django.core import signing
+
+from experiments.engine.records import Enrolment
+from experiments.recruiters.base import Recruit
+
+COOKIE = "crowdwise_visitor"
+COOKIE_SECONDS = 365 * 24 * 3600
+
+
+def new_cookie() -> str:
+    return secrets.token_urlsafe(24)
+
+
+def fingerprint(secret: str) -> str:
+    """A keyed hash, so that a copy of the database holds nothing that opens a seat."""
+    return hashlib.blake2b(secret.encode(), digest_size=16, key=_key()).hexdigest()
+
+
+def issue_ticket(code: str, visitor: str, recruit: Recruit | None) -> str:
+    enrolment = recruit and Enrolment(recruit.external_id, fingerprint(recruit.external_id), recruit.details)
+    return _signer(code, visitor).sign_object(msgspec.to_builtins(enrolment))
+
+
+def read_ticket(code: str, visitor: str, ticket: str) -> Enrolment | None:
+    """Raises BadSignature for a ticket of another session or another browser."""
+    return msgspec.convert(_signer(code, visitor).unsign_object(ticket), Enrolment | None)
+
+
+def _signer(code: str, visitor: str) -> signing.Signer:
+    return signing.Signer(salt=f"ticket {code} {visitor}")
+
+
+@cache
+def _key() -> bytes:
+    return hashlib.sha256(settings.SECRET_KEY.encode()).digest()

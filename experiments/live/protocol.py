@@ -1,0 +1,37 @@
+"""Frames on the wire, and the limits on them. docs/protocol.md is the description."""
+
+from msgspec import Struct, json
+
+from experiments.engine.messages import Answer, Form, Here, Join, Leave, Ready
+
+MAX_FRAME_BYTES = 512 * 1024
+FRAMES_PER_SECOND = 20
+FRAME_BURST = 100
+BYTES_PER_FRAME = 8 * 1024  # a longer frame counts as several
+MAX_UNREAD_FRAMES = 300
+
+CLOSE_STOPPED = 4000
+CLOSE_JUNK = 4400
+CLOSE_NOT_READING = 4408
+CLOSE_FLOOD = 4429
+
+
+class Ping(Struct, tag="ping"):
+    seen: int = 0  # frames received on this socket so far
+
+
+class Read(Struct, tag="read"):
+    """Asks how a typed number would be understood."""
+
+    question: str
+    text: str
+
+
+Frame = Join | Form | Ready | Here | Leave | Answer | Ping | Read
+
+decode_frame = json.Decoder(Frame).decode
+_encode = json.Encoder().encode
+
+
+def encode_frame(frame: object) -> str:
+    return _encode(frame).decode()

@@ -1,0 +1,158 @@
+"""One session inside one process: its sockets, and the loop that commits their frames in batches.
+
+While one batch is being committed the next one gathers, so batches grow with the load and nothing waits on
+a timer. Replies go out only after the commit.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Executor
+
+from experiments.actions.notices import ring
+from experiments.engine.arrivals import arrival_limit
+from experiments.engine.decide import Command
+from experiments.engine.messages import CheckOut, Connect, Disconnect, Input
+from experiments.engine.outages import BEAT_SECONDS
+from experiments.live.audience import Delivery, Socket
+from experiments.live.protocol import CLOSE_NOT_READING
+from experiments.live.writer import DatabaseAway, Writer
+from experiments.models import Session
+
+RETRY_SECONDS = 0.5
+SEND_PATIENCE_SECONDS = 0.25
+
+logger = logging.getLogger(__name__)
+
+
+class Room:
+    def __init__(
+        self, session: Session, worker: str, database: Executor, on_close: Callable[[], object]
+    ) -> None:
+        self.session = session
+        self.worker = worker
+        self.database = database
+        self.on_close = on_close
+        design = session.design
+        self.questions = {q.key: q for q in design.questions + design.intake + design.exit_survey}
+        self.by_visitor: dict[str, Socket] = {}
+        self.by_connection: dict[str, Socket] = {}
+        self.writer = Writer(session, worker, self.by_visitor, self.by_connection)
+        self.inbox: list[Command] = []
+        self.bell = asyncio.Event()
+        self.checked_in_at = 0.0
+        self.closing: set[asyncio.Task[None]] = set()
+        self.task = asyncio.create_task(self._run())
+
+    def has_space_for(self, visitor: str) -> bool:
+        known = visitor in self.by_visitor or visitor in self.writer.replica.state.visitors
+        return known or len(self.by_visitor) < 2 * arrival_limit(self.session.size)
+
+    def enter(self, socket: Socket) -> Socket | None:
+        """Returns the same browser's older socket, which the newer one replaces."""
+        older = self.by_visitor.get(socket.visitor)
+        self.by_visitor[socket.visitor] = self.by_connection[socket.connection] = socket
+        self.submit(Input(socket.visitor, socket.connection, Connect()))
+        return older
+
+    def leave(self, socket: Socket, quietly: bool = False) -> None:
+        self.by_connection.pop(socket.connection, None)
+        if self.by_visitor.get(socket.visitor) is socket:
+            del self.by_visitor[socket.visitor]
+            if not quietly:
+                self.submit(Input(socket.visitor, socket.connection, Disconnect()))
+
+    def submit(self, command: Command) -> None:
+        self.inbox.append(command)
+        self.bell.set()
+
+    async def _run(self) -> None:
+        try:
+            while await self._turn():
+                await self._rest()
+        except Session.DoesNotExist:
+            self.on_close()
+            for socket in list(self.by_visitor.values()):
+                await socket.stop("closed")
+        else:
+            self.on_close()
+
+    async def _turn(self) -> bool:
+        """Commit and deliver one batch. Returns whether the room is still needed."""
+        self.bell.clear()
+        batch, self.inbox = self.inbox, []
+        started = time.time()
+        check_in = bool(batch) or started >= self._next_check_in()
+        await self._commit(batch, check_in)
+        if check_in:
+            self.checked_in_at = started
+        if self._in_use():
+            return True
+        await self._commit([CheckOut(self.worker)], check_in=False)
+        self.checked_in_at = 0
+        return self._in_use()
+
+    async def _commit(self, batch: list[Command], check_in: bool) -> None:
+        loop = asyncio.get_running_loop()
+        while True:
+            try:
+                delivery = await loop.run_in_executor(self.database, self.writer.write, batch, check_in)
+                break
+            except DatabaseAway as error:
+                logger.error("Cannot store session %s, and will try again: %s", self.session.pk, error)
+                await asyncio.sleep(RETRY_SECONDS)
+                if check_in:
+                    batch, self.inbox = batch + self.inbox, []
+            except Session.DoesNotExist:
+                raise
+            except Exception:
+                # One frame that trips a fault, in a plug-in say, must not take the rest of its batch with it.
+                if len(batch) > 1:
+                    await self._commit(batch[: len(batch) // 2], check_in)
+                    await self._commit(batch[len(batch) // 2 :], check_in)
+                else:
+                    logger.exception("Session %s could not take a step", self.session.pk)
+                return
+        if delivery.notify:
+            loop.run_in_executor(None, ring, self.session.pk, self.worker)
+        await self._deliver(delivery)
+
+    async def _deliver(self, delivery: Delivery) -> None:
+        # Sending only ever waits when a socket's buffer is full, so a timeout can only strike that socket.
+        frames = iter(delivery.frames)
+        while delivery.frames:
+            try:
+                async with asyncio.timeout(SEND_PATIENCE_SECONDS):
+                    for socket, frame in frames:
+                        await socket.push(frame)
+                break
+            except TimeoutError:
+                self._in_background(socket.drop(CLOSE_NOT_READING))
+        for socket, reason in delivery.stops:
+            self._in_background(socket.stop(reason))
+        for socket in delivery.presumed_gone:
+            if socket.connection in self.by_connection:
+                self.submit(Input(socket.visitor, socket.connection, Connect()))
+
+    def _in_background(self, closing: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(closing)
+        self.closing.add(task)
+        task.add_done_callback(self.closing.discard)
+
+    async def _rest(self) -> None:
+        if not self.bell.is_set():
+            alarm = asyncio.get_running_loop().call_later(self._next_check_in() - time.time(), self.bell.set)
+            await self.bell.wait()
+            alarm.cancel()
+
+    def _next_check_in(self) -> float:
+        """At each beat, and right at a timer so that the round turns on time."""
+        progress = self.writer.replica.state.progress
+        beat = self.checked_in_at + (BEAT_SECONDS if progress.ended_at is None else 60)
+        if progress.wake_at is not None and progress.wake_at > self.checked_in_at:
+            beat = min(beat, progress.wake_at)
+        return beat if self.checked_in_at <= time.time() else 0  # the clock was set back
+
+    def _in_use(self) -> bool:
+        return bool(self.by_visitor or self.inbox or self.writer.replica.state.running)

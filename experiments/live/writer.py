@@ -1,0 +1,89 @@
+"""The work that a room does on the database thread: one transaction for a whole batch."""
+
+import time
+from collections.abc import Mapping, Sequence
+
+from django.db import InterfaceError, OperationalError, connection
+from msgspec.structs import replace
+
+from experiments.actions.replica import Replica
+from experiments.engine.decide import Command
+from experiments.engine.messages import Connect, Input
+from experiments.engine.snapshots import head_count
+from experiments.engine.state import Changes
+from experiments.live.audience import Delivery, Socket, add_replies, add_snapshots, affected
+from experiments.live.protocol import encode_frame
+from experiments.models import Session
+
+COUNT_FRAMES_PER_SECOND = 500  # a huge lobby hears its head count less often
+
+
+class DatabaseAway(Exception):
+    """Nothing was stored or acknowledged; the same batch can be tried again."""
+
+
+class Writer:
+    def __init__(
+        self,
+        session: Session,
+        worker: str,
+        by_visitor: Mapping[str, Socket],
+        by_connection: Mapping[str, Socket],
+    ) -> None:
+        self.replica = Replica(session)
+        self.worker = worker
+        self.by_visitor = by_visitor
+        self.by_connection = by_connection
+        self.stale = False  # a failed transaction may have swallowed changes, so everyone is told afresh
+        self.count_sent = 0
+        self.count_due = 0.0
+
+    def write(self, commands: Sequence[Command], check_in: bool) -> Delivery:
+        """With no commands and no check-in this only reads, and takes no lock."""
+        before = replace(self.replica.state.progress)
+        try:
+            if commands or check_in:
+                theirs, ours = self.replica.apply(commands, self.worker if check_in else None)
+            else:
+                theirs, ours = self.replica.refresh(), Changes()
+        except (OperationalError, InterfaceError) as error:
+            self.stale = True
+            connection.close()
+            raise DatabaseAway(error) from error
+        except Exception:
+            self.stale = True
+            raise
+        state, now, delivery = self.replica.state, time.time(), Delivery()
+        add_replies(delivery, ours, self.by_connection)
+
+        changed = affected(state, ours, before)
+        if len(state.progress.workers) > 1:
+            here = f"{self.worker}/"
+            delivery.notify = any(not state.people[n].connection.startswith(here) for n in changed)
+        if theirs:
+            changed |= affected(state, theirs, before)
+        visitors = {state.people[number].visitor for number in changed}
+        for command in commands:
+            if isinstance(command, Input) and type(command.act) is Connect:
+                visitors.add(command.visitor)
+                if socket := self.by_connection.get(command.connection):
+                    socket.registered = True
+        progress = state.progress
+        if self.stale or before.lobby_open != progress.lobby_open:
+            visitors.update(v for v in list(self.by_visitor) if self.stale or v not in state.visitors)
+        self.stale = False
+        sockets = (socket for v in visitors if (socket := self.by_visitor.get(v)) and socket.registered)
+        add_snapshots(delivery, state, sockets, now)
+        self._add_head_count(delivery, now)
+        return delivery
+
+    def _add_head_count(self, delivery: Delivery, now: float) -> None:
+        state = self.replica.state
+        if now < self.count_due or len(state.waiting) == self.count_sent:
+            return
+        self.count_sent = len(state.waiting)
+        self.count_due = now + max(0.5, self.count_sent / COUNT_FRAMES_PER_SECOND)
+        frame = encode_frame({"type": "count", **head_count(state)})
+        for person in state.waiting.values():
+            if socket := self.by_connection.get(person.connection):
+                delivery.frames.append((socket, frame))

@@ -1,0 +1,5 @@
+from experiments.models.enrolment import Enrolment
+from experiments.models.rows import Answer, Event, Exposure, Group, Participant, Progress
+from experiments.models.session import Session
+
+__all__ = ["Answer", "Enrolment", "Event", "Exposure", "Group", "Participant", "Progress", "Session"]

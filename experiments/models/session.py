@@ -1,0 +1,95 @@
+from __future__ import annotations
+
+from functools import cached_property
+
+from django.conf import settings
+from django.contrib.auth.models import AnonymousUser, User
+from django.db import models
+from django.urls import reverse
+from django.utils.crypto import salted_hmac
+
+from experiments.engine.records import Exit, Setup, Start
+from experiments.recruiters import RECRUITERS, Recruiter
+from surveys.design import Design, Question
+from surveys.models import Study
+from surveys.study_files import parse_study
+
+
+class SessionQuerySet(models.QuerySet["Session"]):
+    def visible_to(self, user: User | AnonymousUser) -> SessionQuerySet:
+        if user.is_superuser:
+            return self
+        if isinstance(user, AnonymousUser):
+            return self.none()
+        return self.filter(models.Q(owner=user) | models.Q(study__in=Study.objects.visible_to(user)))
+
+
+class Session(models.Model):
+    """What is fixed at launch. Everything that changes is in `progress` and the rows beside it."""
+
+    title = models.CharField(max_length=200)
+    study = models.ForeignKey(Study, models.SET_NULL, null=True, blank=True, related_name="sessions")
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True)
+    study_toml = models.TextField("frozen study file")
+    study_hash = models.CharField("SHA-256 of the study file", max_length=64)
+    code = models.CharField("join code", max_length=32, unique=True)
+    picture_key = models.CharField(max_length=32)  # makes pictures' addresses unguessable before their round
+    completion_codes = models.JSONField()
+    seed = models.BigIntegerField()
+    size = models.PositiveIntegerField("seats")
+    start = models.CharField(max_length=16, choices=[(start.value, start.value) for start in Start])
+    quorum = models.PositiveIntegerField(null=True, blank=True)
+    grace_seconds = models.FloatField()
+    rehearsal = models.BooleanField(default=False)
+    created_at = models.DateTimeField("launched", auto_now_add=True)
+
+    objects = SessionQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Session {self.pk}: {self.title}"
+
+    @cached_property
+    def design(self) -> Design:
+        return parse_study(self.study_toml)
+
+    @property
+    def recruiter(self) -> Recruiter:
+        """A rehearsal never reaches a recruiter, so nobody can be paid or credited for it."""
+        return RECRUITERS["open" if self.rehearsal else self.design.recruitment.recruiter]
+
+    @cached_property
+    def setup(self) -> Setup:
+        options = self.design.recruitment.settings
+        return Setup(
+            design=self.design,
+            seed=self.seed,
+            size=self.size,
+            start=Start(self.start),
+            quorum=self.quorum,
+            grace_seconds=self.grace_seconds,
+            exits={
+                outcome: Exit(code, self.recruiter.completion_link(options, outcome, code))
+                for outcome, code in self.completion_codes.items()
+            },
+            pictures={
+                question.key: reverse("picture", args=[self.code, token])
+                for token, question in self.pictures.items()
+            },
+        )
+
+    @cached_property
+    def pictures(self) -> dict[str, Question]:
+        """The questions that have a picture, by the token in its address."""
+        design = self.design
+        return {
+            salted_hmac(self.picture_key, question.key, algorithm="sha256").hexdigest()[:32]: question
+            for question in design.questions + design.intake + design.exit_survey
+            if question.dots or question.image
+        }
+
+    def join_url(self, base_url: str) -> str:
+        query = self.recruiter.link_query(self.design.recruitment.settings)
+        return base_url.rstrip("/") + reverse("join", args=[self.code]) + (f"?{query}" if query else "")

@@ -1,0 +1,8 @@
+from django.urls import path
+
+from experiments import entry
+
+urlpatterns = [
+    path("join/<slug:code>/", entry.join, name="join"),
+    path("join/<slug:code>/picture/<slug:token>", entry.picture, name="picture"),
+]

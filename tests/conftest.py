@@ -1,0 +1,44 @@
+import pytest
+from hypothesis import settings
+
+from tests.support.servers import Server, test_database_environment
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_server(django_db_setup):
+    with Server(test_database_environment()) as running:
+        yield running
+
+
+@pytest.fixture
+def server(shared_server, live_db):
+    """A real server process on the test's own database."""
+    return shared_server
+
+
+@pytest.fixture
+def live_db(transactional_db):
+    from experiments.models import Progress
+
+    yield
+    # Stops servers from writing while the tables are emptied.
+    Progress.objects.all().delete()
+
+
+@pytest.fixture
+def visit():
+    """Opens join links as a participant would, and closes the sockets afterwards."""
+    from tests.support.visitors import Visitor
+
+    opened = []
+
+    def open_link(join_url, cookies=None):
+        opened.append(Visitor(join_url, cookies))
+        return opened[-1]
+
+    yield open_link
+    for visitor in opened:
+        visitor.close()
