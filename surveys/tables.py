@@ -45,7 +45,7 @@ def read_table(
     del data
     cells.index = pd.RangeIndex(layout.start + 1, layout.start + 1 + len(cells))
     frame = _tidy(cells, layout, names or (), name)
-    frame.attrs.update(name=name, separator=layout.separator)
+    frame.attrs.update(name=name, separator=layout.separator, has_header=layout.has_header)
     require(frame, required)
     return frame
 

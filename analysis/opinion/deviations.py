@@ -45,11 +45,12 @@ class Deviations:
         alone = np.diff(sees.indptr) == 0
         mean, variance = np.ones(size), np.zeros(size)
         mean[~alone], variance[~alone] = likely_alpha(alpha[~alone], roughness)
-        self.dynamics = Dynamics(sees, mean, rounds, tolerance=1e-5 if size <= 1000 else 1e-3)
+        mean = np.maximum(mean, 1e-4)  # Single precision cannot tell a smaller alpha from none.
+        self.dynamics = Dynamics(sees, mean, rounds, tolerance=1e-5 if size <= 4000 else 1e-3)
         self.alpha_variance = variance
         self.alpha_error = np.sqrt(variance).astype(np.float32)
         # Where innate answers rise with alpha, an answer holds alpha squared, whose mean is not mean squared.
-        held = mean + (variance / np.maximum(mean, 1e-6) if rounds != 0 else 0)
+        held = mean + (variance / mean if rounds != 0 else 0)
         spread = max(np.sqrt(mean.var() + variance.mean()), 1e-3)
         self.drift = self.dynamics.express((held - mean.mean()) / spread).astype(float)
         self.sketch = None
@@ -79,7 +80,7 @@ class Deviations:
         return loadings @ loadings.T
 
     def covariance_with(self, nodes: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Between everyone's deviation and a weighted sum of the nodes', leaving out drift, noise and rough alphas."""
+        """Between everyone's deviation and a weighted sum of the nodes', through innate answers alone."""
         spread_out = np.zeros(self.size)
         spread_out[nodes] = weights
         shares, _ = self.dynamics.trace(spread_out)

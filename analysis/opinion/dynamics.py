@@ -57,7 +57,7 @@ class Dynamics:
             # Solving for departures from the mean, in each question's own unit, keeps every question precise.
             centre = innate.mean(axis=0)
             unit = np.maximum(np.abs(innate - centre).max(axis=0), np.finfo(innate.dtype).tiny)
-            return centre + unit * _settle(self.conform, self._own((innate - centre) / unit), self.tolerance)
+            return centre + unit * self._settle(self._own((innate - centre) / unit), backwards=False)
         own, expressed = self._own(innate), innate
         for _ in range(self.rounds):
             expressed = own + self.conform @ expressed
@@ -69,16 +69,48 @@ class Dynamics:
         """
         reaching = weights.astype(self.alpha.dtype)
         if self.rounds is None:
-            reach = _settle(self.conform.T, reaching, self.tolerance)
+            reach = self._settle(reaching, backwards=True)
             return self._own(reach), reach
         reach = np.zeros_like(reaching)
         for _ in range(self.rounds):
             reach += reaching
-            reaching = self.conform.T @ reaching
+            reaching = self._step_back(reaching)
         return self._own(reach) + reaching, reach
 
     def _own(self, values: np.ndarray) -> np.ndarray:
         return (self.alpha * values.T).T
+
+    def _step_back(self, weights: np.ndarray) -> np.ndarray:
+        """M.T @ weights. The first steps back from a few people touch only a corner of a large graph."""
+        if weights.ndim == 2 and np.count_nonzero(weights[::16]) < len(weights) / 64:
+            reached = np.unique(np.flatnonzero(weights != 0) // weights.shape[1])
+            return self.conform[reached].T @ weights[reached]
+        return self.conform.T @ weights
+
+    def _settle(self, source: np.ndarray, *, backwards: bool) -> np.ndarray:
+        """Solves x = source + M @ x, or the same with M.T, for one column or several at once."""
+        step = self._step_back if backwards else self.conform.dot
+
+        def subtract(flat: np.ndarray) -> np.ndarray:
+            moved = step(flat.reshape(source.shape)).ravel()
+            return np.subtract(flat, moved, out=moved)
+
+        unit = np.abs(source).max(initial=0)
+        if not unit:
+            return source
+        solution = target = source.ravel() / unit
+        system = linalg.LinearOperator((target.size, target.size), subtract, dtype=source.dtype)
+        with np.errstate(all="ignore"):
+            for _ in range(4):  # BiCGSTAB can break down or drift; a restart usually cures both.
+                solution, _ = linalg.bicgstab(system, target, solution, rtol=self.tolerance, maxiter=250)
+                error = np.linalg.norm(subtract(solution) - target)
+                if error <= 10 * self.tolerance * np.linalg.norm(solution) < np.inf:
+                    return unit * solution.reshape(source.shape)
+                if not error < np.linalg.norm(target):
+                    break
+        # Long chains of near-conformists defeat iteration, and are just the graphs that factorise cheaply.
+        factors = linalg.splu(sparse.csc_array(sparse.eye_array(len(source)) - self.conform))
+        return factors.solve(source.astype(float), "T" if backwards else "N").astype(source.dtype)
 
 
 def self_weights(sees: sparse.csr_array, alpha: ArrayLike) -> np.ndarray:
@@ -124,29 +156,3 @@ def float_array(values: ArrayLike, name: str) -> np.ndarray:
         return np.asarray(values, dtype=float)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be a list or array of numbers ({error}).") from error
-
-
-def _settle(conform: sparse.sparray, source: np.ndarray, tolerance: float) -> np.ndarray:
-    """Solves x = source + conform @ x, for one column or several at once."""
-
-    def subtract(flat: np.ndarray) -> np.ndarray:
-        moved = (conform @ flat.reshape(source.shape)).ravel()
-        return np.subtract(flat, moved, out=moved)
-
-    unit = np.abs(source).max(initial=0)
-    if not unit:
-        return source
-    target = source.ravel() / unit
-    system = linalg.LinearOperator((target.size, target.size), subtract, dtype=source.dtype)
-    solution = target
-    with np.errstate(all="ignore"):
-        for _ in range(4):  # BiCGSTAB can break down or drift; a restart usually cures both.
-            solution, _ = linalg.bicgstab(system, target, solution, rtol=tolerance, maxiter=250)
-            error = np.linalg.norm(subtract(solution) - target)
-            if error <= 10 * tolerance * np.linalg.norm(solution) < np.inf:
-                return unit * solution.reshape(source.shape)
-            if not error < np.linalg.norm(target):
-                break
-    # Long chains of near-conformists defeat iteration, and are just the graphs that factorise cheaply.
-    matrix = sparse.csc_array(sparse.eye_array(len(source)) - conform)
-    return linalg.splu(matrix).solve(source.astype(float)).astype(source.dtype)

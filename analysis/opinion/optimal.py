@@ -9,15 +9,15 @@ from analysis.opinion.optimal_plan import OptimalPlan
 from analysis.opinion.selection import best_weights, choose_greedily, improve_by_swaps
 
 MAX_ASKED = 2_000  # A plan holds covariances between all the people in it.
-# Supposed standard deviations of the error in the given alphas, with their prior probabilities.
-ROUGHNESS = {0.0: 0.5, 0.1: 0.5}
+ROUGHNESS = (0.0, 0.1)  # Standard deviations of the error in the given alphas, thought equally likely.
 # People are chosen before any answer is read, so for middling conditions.
-_DESIGN_ROUGHNESS = 0.05
+_DESIGN_ROUGHNESS = 0.07
 _DESIGN_NOISE = 0.06
-_DESIGN_DRIFT = 0.25
+_DESIGN_DRIFT = 0.2
+_SPARE = 1.25  # Candidates for each place, at the least.
 _STAGES = 6
 _SHORTLIST_WORK = 1e8  # Candidates times edges.
-_SHORTLIST_MOST = 600
+_SHORTLIST_MOST = 300
 
 
 def plan_optimal(
@@ -32,22 +32,19 @@ def plan_optimal(
     seed = int(rng.integers(2**32))
     nodes = np.arange(len(alpha))
     if (budget := min(budget, MAX_ASKED)) < len(alpha):
-        design = Deviations(sees, alpha, rounds, _DESIGN_ROUGHNESS, seed)
-        nodes = np.sort(_choose(design, budget, rng))
+        nodes = np.sort(_choose(Deviations(sees, alpha, rounds, _DESIGN_ROUGHNESS, seed), budget, rng))
     covariances, drifts = [], []
     for roughness in ROUGHNESS:
         deviations = Deviations(sees, alpha, rounds, roughness, seed)
         covariances.append(deviations.covariance(nodes))
         drifts.append(deviations.drift[nodes])
-    return OptimalPlan(
-        "optimal", nodes, np.array([*ROUGHNESS.values()]), np.array(covariances), np.array(drifts)
-    )
+    return OptimalPlan("optimal", nodes, np.array(covariances), np.array(drifts))
 
 
 def _choose(design: Deviations, budget: int, rng: np.random.Generator) -> np.ndarray:
     """Grows a shortlist in stages, each adding those who best make up for what the choice so far lacks."""
     affordable = min(_SHORTLIST_MOST, _SHORTLIST_WORK / (design.dynamics.conform.nnz + design.size))
-    length = int(min(design.size, max(1.25 * budget, affordable, 32)))
+    length = int(min(design.size, max(_SPARE * budget, affordable, 32)))
     drift = _DESIGN_DRIFT * design.drift
     # The jitter breaks ties at random, and not by position in the graph.
     variances = (design.rough_variances() + _DESIGN_NOISE**2) * rng.uniform(1, 1.001, design.size)
@@ -56,17 +53,16 @@ def _choose(design: Deviations, budget: int, rng: np.random.Generator) -> np.nda
     blocks, covariance = [], np.empty((0, 0))
     for stage in range(1, stages + 1):
         promise[shortlist] = -1
-        added = np.argpartition(promise, -(count := length * stage // stages - len(shortlist)))[-count:]
+        count = length * stage // stages - len(shortlist)
+        added = np.argpartition(promise, -count)[-count:]
         shortlist = np.append(shortlist, added)
         blocks.append(np.column_stack([design.loadings(added), drift[added].astype(np.float32)]))
-        across = np.vstack([block @ blocks[-1].T for block in blocks])
+        across = np.vstack([block @ blocks[-1].T for block in blocks]).astype(float)
+        across[-count:] += _DESIGN_NOISE**2 * np.eye(count)
         covariance = np.hstack([np.vstack([covariance, across[:-count].T]), across])
-        covariance[range(-count, 0), range(-count, 0)] += _DESIGN_NOISE**2
-        chosen = choose_greedily(
-            covariance, min(budget, max(1, int(len(shortlist) / 1.25))) if stage < stages else budget
-        )
         if stage < stages:
+            chosen = choose_greedily(covariance, min(budget, int(len(shortlist) / _SPARE)))
             nodes, weights = shortlist[chosen], best_weights(covariance, chosen)
             news = 1 - design.covariance_with(nodes, weights) - drift * (weights @ drift[nodes])
             promise = news**2 / variances
-    return shortlist[improve_by_swaps(covariance, chosen)]
+    return shortlist[improve_by_swaps(covariance, choose_greedily(covariance, budget))]

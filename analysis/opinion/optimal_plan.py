@@ -16,8 +16,11 @@ from analysis.opinion.plans import TAIL, Estimate, Plan
 # Standard deviations, in units of that of the innate answers, and their prior probabilities.
 ANSWER_NOISE = np.array([0.001, 0.02, 0.05, 0.1, 0.2, 0.4, 1.0])
 ANSWER_NOISE_PRIOR = np.array([0.3, 0.1, 0.15, 0.25, 0.12, 0.05, 0.03])
-DRIFT = np.array([0.03, 0.25, 0.8])  # For each standard deviation of alpha: about the correlation.
-DRIFT_PRIOR = np.array([0.2, 0.75, 0.05])
+DRIFT = np.array([0.01, 0.15, 0.35, 0.8])  # For each standard deviation of alpha: about the correlation.
+# Correcting for drift costs precision where there is none, so the value corrects only on good evidence.
+# The interval must hold either way, and expects drift.
+DRIFT_PRIOR_FOR_VALUE = np.array([0.7, 0.2, 0.095, 0.005])
+DRIFT_PRIOR_FOR_INTERVAL = np.array([0.1, 0.2, 0.6, 0.1])
 
 Spectra = tuple[np.ndarray, np.ndarray]
 
@@ -26,7 +29,6 @@ Spectra = tuple[np.ndarray, np.ndarray]
 class OptimalPlan(Plan):
     """The arrays have one entry for each supposed roughness of the alphas."""
 
-    prior: np.ndarray
     covariances: np.ndarray
     drifts: np.ndarray
 
@@ -45,16 +47,21 @@ class OptimalPlan(Plan):
             self._spectra if answered.all() else np.linalg.eigh(self.covariances[:, answered][:, :, answered])
         )
         evidence, means, scales = _posteriors(spectra, self.drifts[:, answered], (values - centre) / unit)
-        prior = self.prior[:, None, None] * ANSWER_NOISE_PRIOR[:, None] * DRIFT_PRIOR
-        shares = special.softmax(evidence + np.log(prior))
+        evidence += np.log(ANSWER_NOISE_PRIOR)[:, None]
 
-        def quantile(level: float) -> float:
+        def quantile(level: float, drift_prior: np.ndarray) -> float:
+            shares = special.softmax(evidence + np.log(drift_prior))
+
             def excess(point: float) -> float:
                 return (shares * special.stdtr(len(values) - 1, (point - means) / scales)).sum() - level
 
-            return optimize.brentq(excess, (means - 20 * scales).min(), (means + 20 * scales).max())
+            return centre + unit * optimize.brentq(
+                excess, (means - 20 * scales).min(), (means + 20 * scales).max()
+            )
 
-        return Estimate(*(centre + unit * quantile(level) for level in (0.5, TAIL, 1 - TAIL)))
+        value = quantile(0.5, DRIFT_PRIOR_FOR_VALUE)
+        low, high = (quantile(level, DRIFT_PRIOR_FOR_INTERVAL) for level in (TAIL, 1 - TAIL))
+        return Estimate(value, min(low, value), max(high, value))
 
 
 def _posteriors(
