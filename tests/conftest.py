@@ -42,3 +42,11 @@ def visit():
     yield open_link
     for visitor in opened:
         visitor.close()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks the tests that `make test` runs a second time, on PostgreSQL with Redis."""
+    for item in items:
+        if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+            item.add_marker("database")

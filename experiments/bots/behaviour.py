@@ -14,6 +14,7 @@ Behaviour = Literal["model", "human"]
 Asked = Mapping[str, Any]
 
 LOWEST_ALPHA = 0.05
+CHANCE_GONE, CHANCE_LATE = 0.02, 0.04
 # Crowds tend to guess low, and in published data stubborn people guess differently from conformists. Both are
 # planted so that a rehearsal has a bias to find.
 LOG_BIAS, LOG_SPREAD, CORRELATION_WITH_ALPHA = -0.15, 0.4, 0.4
@@ -33,7 +34,9 @@ def truths_of(design: Design | None) -> dict[str, Value]:
 class Mind:
     """`model` follows the opinion model exactly. `human` often stays put, and sometimes overshoots."""
 
-    def __init__(self, behaviour: Behaviour, seed: int, index: int, truths: Mapping[str, Value]) -> None:
+    def __init__(
+        self, behaviour: Behaviour, seed: int, index: int | str, truths: Mapping[str, Value]
+    ) -> None:
         self.human = behaviour == "human"
         self.seed = f"{seed} {index}"
         self.truths = truths
@@ -41,9 +44,17 @@ class Mind:
         self.alpha = LOWEST_ALPHA + (1 - LOWEST_ALPHA) * (math.sqrt(rank) if self.human else rank)
         self.stubbornness = NormalDist().inv_cdf(rank)
         self.skill = self.random("skill").random()
+        luck, step = self.random("luck").random() if self.human else 1, self.random("when").randint(1, 3)
+        self.leaves_at = step if luck < CHANCE_GONE else math.inf
+        self.dawdles_at = step if luck < CHANCE_GONE + CHANCE_LATE else None
 
     def random(self, *purpose: object) -> Random:
         return Random(f"{self.seed} {purpose}")
+
+    def delay(self, step: int, think: float) -> float:
+        if step == self.dawdles_at:
+            return 1 + 3 * think
+        return think and think * self.random("think", step).uniform(0.5, 1.5)
 
     def innate(self, question: Asked) -> Value:
         rng, truth = self.random("innate", question["key"]), self.truths.get(question["key"])

@@ -1,10 +1,12 @@
 """One simulated participant. It loads the page, holds a socket, and reconnects as a browser does."""
 
 import asyncio
+import random
 import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import aiohttp
@@ -17,8 +19,6 @@ from experiments.bots.replies import Frame, reply_to
 BOOT = re.compile(r'<script id="boot" type="application/json">(.*?)</script>', re.DOTALL)
 PATIENCE_SECONDS = 120  # without reaching the server
 PING_SECONDS = 10
-LATE_SECONDS = 1.5
-CHANCE_GONE, CHANCE_LATE = 0.02, 0.04
 NETWORK_ERRORS = (aiohttp.ClientError, OSError, TimeoutError)
 
 
@@ -49,7 +49,8 @@ async def load_page(http: aiohttp.ClientSession, url: str) -> Seat:
 
 @dataclass
 class Bot:
-    mind: Mind
+    # The mind goes with the seat, so a seed gives the same data in whatever order the bots get in.
+    mind_for: Callable[[str], Mind]
     think: float
     on_saved: Callable[[str, str, int, object], object]  # participant, question, round, value
 
@@ -62,35 +63,33 @@ class Bot:
     page: Frame = field(default_factory=dict)
     unsaved: tuple[Frame, Frame, float] | None = None  # the answer, its page, and when it was sent
     settled_step: int = -1
-    slip_step: int | None = None
+
+    @cached_property
+    def mind(self) -> Mind:
+        return self.mind_for(self.participant)
 
     async def play(self, http: aiohttp.ClientSession, url: str, door: asyncio.Semaphore) -> None:
-        rng, seat, reached_at = self.mind.random("presence"), None, time.monotonic()
-        luck = rng.random() if self.mind.human else 1
-        self.slip_step = rng.randint(1, 3) if luck < CHANCE_GONE + CHANCE_LATE else None
-        while not self.outcome:
-            pause = rng.uniform(0.2, 1)
+        seat, reached_at = None, time.monotonic()
+        while True:
             try:
                 async with door:
                     seat = seat or await load_page(http, url)
                     socket = await http.ws_connect(seat.socket_url, headers=seat.headers)
                 try:
-                    if await self._converse(socket, seat):
-                        self.outcome, pause = "gone" if luck < CHANCE_GONE else "", LATE_SECONDS
+                    await self._converse(socket, seat)
                 finally:
                     reached_at = time.monotonic()
                     await socket.close()
             except NETWORK_ERRORS as error:
                 if time.monotonic() - reached_at > PATIENCE_SECONDS:
-                    raise BotFailure(
-                        f"the server was out of reach for {PATIENCE_SECONDS} s: {error}"
-                    ) from error
-            if not self.outcome:
-                self.reconnects += pause != LATE_SECONDS
-                await asyncio.sleep(pause)
+                    raise BotFailure(f"no server for {PATIENCE_SECONDS} s: {error}") from error
+            if self.outcome:
+                return
+            self.reconnects += 1
+            await asyncio.sleep(random.uniform(0.2, 1))
 
-    async def _converse(self, socket: aiohttp.ClientWebSocketResponse, seat: Seat) -> bool:
-        """Returns True if the bot chose to slip away."""
+    async def _converse(self, socket: aiohttp.ClientWebSocketResponse, seat: Seat) -> None:
+        """Returns when the bot has an outcome or the socket is lost."""
 
         async def send(frame: Frame) -> None:
             await socket.send_str(json.encode(frame).decode())
@@ -99,23 +98,22 @@ class Bot:
         plan: tuple[float, Frame] | None = None
         if self.unsaved:
             await send(self.unsaved[0])
-        while True:
+        while silences <= 3:
             if plan and plan[0] <= time.monotonic():
                 if plan[1]["type"] == "answer":
                     self.unsaved = (plan[1], self.page, time.monotonic())
                 await send(plan[1])
                 plan = None
+            wait = min(PING_SECONDS, max(plan[0] - time.monotonic(), 0.001)) if plan else PING_SECONDS
             try:
-                wait = min(PING_SECONDS, max(plan[0] - time.monotonic(), 0.001)) if plan else PING_SECONDS
                 message = await socket.receive(wait)
             except TimeoutError:
                 if wait == PING_SECONDS:
-                    if (silences := silences + 1) > 3:
-                        return False
+                    silences += 1
                     await send({"type": "ping", "seen": seen})
                 continue
             if message.type is not aiohttp.WSMsgType.TEXT:
-                return False
+                return
             seen, silences = seen + 1, 0
             if seen % 100 == 0:
                 await send({"type": "ping", "seen": seen})
@@ -123,20 +121,23 @@ class Bot:
             page = self.page
             if not page or self.unsaved:
                 continue
-            if page["screen"] == "done":
-                self.outcome = page["outcome"]
-                return False
+            if page["screen"] == "done" or ("step" in page and page["step"] >= self.mind.leaves_at):
+                self.outcome = page.get("outcome", "gone")
+                return
             screen = (page["screen"], page.get("step"), page["screen"] == "ready" and page["deadline"])
-            if screen == acted_on or page.get("step", self.settled_step + 1) <= self.settled_step:
-                continue
-            if self.slip_step is not None and page.get("step", -1) >= self.slip_step:
-                self.slip_step = None
-                return True
-            acted_on, reply = screen, reply_to(page, self.mind, seat.boot["ticket"])
-            delay = self.think * self.mind.random("think", screen).uniform(0.5, 1.5) if "step" in page else 0
-            plan = (time.monotonic() + delay, reply) if reply else None
-            if plan and page.get("idle"):
-                await send({"type": "here"})
+            if screen != acted_on:
+                acted_on, plan = screen, self._plan(page, seat.boot["ticket"])
+                if plan and page.get("idle"):
+                    await send({"type": "here"})
+
+    def _plan(self, page: Frame, ticket: str) -> tuple[float, Frame] | None:
+        """What to send for this screen, and when."""
+        if "step" in page and page["step"] <= self.settled_step:
+            return None
+        mind = self.mind if self.participant else self.mind_for("")
+        reply = reply_to(page, mind, ticket)
+        delay = mind.delay(page["step"], self.think) if "step" in page else 0
+        return (time.monotonic() + delay, reply) if reply else None
 
     def _hear(self, frame: Frame) -> None:
         match frame["type"]:

@@ -4,6 +4,7 @@ import asyncio
 import secrets
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from typing import TextIO
 
 import aiohttp
@@ -70,7 +71,8 @@ async def run_bots(
             design or next((preset for preset in presets if preset.title == boot["title"]), None)
         )
         seed = secrets.randbelow(10**9) if seed is None else seed
-        bots = [Bot(Mind(behaviour, seed, index, truths), think, on_saved) for index in range(count)]
+        mind_for = partial(Mind, behaviour, seed, truths=truths)
+        bots = [Bot(mind_for, think, on_saved) for _ in range(count)]
         with tqdm(
             total=count, desc="Bots finished", unit="", disable=not show_progress, mininterval=1
         ) as bar:

@@ -101,6 +101,7 @@ def _seat_groups(state: State, people: Iterable[Person], now: float, smallest: i
     fills_last_seats = len(queue) == state.seats_left and rest >= state.design.lobby.smallest_group
     if not fills_last_seats and (smallest is None or rest < smallest):
         del queue[len(queue) - rest :]
+    queue.sort(key=lambda person: person.number)  # so that the seed alone decides the groups
     state.random("seats", len(state.groups)).shuffle(queue)
     for first in range(0, len(queue), size):
         members = queue[first : first + size]

@@ -3,6 +3,7 @@
 import glob
 import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -30,3 +31,21 @@ def need_program(name):
         return path
     advice = f"{name} is not installed; on Debian or Ubuntu: apt-get install {DEBIAN_PACKAGES[name]}"
     return pytest.fail(advice) if os.environ.get("CI") else pytest.skip(advice)
+
+
+def install_missing():
+    """As root on Debian, install what is missing; otherwise say what to install."""
+    missing = [package for name, package in DEBIAN_PACKAGES.items() if not find_program(name)]
+    if not missing:
+        return
+    if os.geteuid() == 0 and shutil.which("apt-get"):
+        environment = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+        subprocess.run(["apt-get", "update", "-qq"], check=True)
+        install = ["apt-get", "install", "-y", "-qq", "--no-install-recommends", *missing]
+        subprocess.run(install, env=environment, check=True, stdout=subprocess.DEVNULL)
+    else:
+        print(f"Some tests will be skipped. To run them, install: {' '.join(missing)}")
+
+
+if __name__ == "__main__":
+    install_missing()

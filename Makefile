@@ -1,0 +1,53 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+OUT ?= bench-live.json
+
+.PHONY: demo install test lint programs lock bench bench-live bench-scale bench-faults
+
+demo: $(VENV)/.runtime
+	$(BIN)/crowdwise demo $(if $(PORT),--port $(PORT))
+
+install: $(VENV)/.runtime
+
+test: $(VENV)/.dev programs lint
+	$(BIN)/pytest -n 3 --dist loadfile
+	$(BIN)/python -m tests.support.services $(BIN)/pytest -n 3 --dist loadfile -m database
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	CROWDWISE_HOME=$(VENV)/home $(BIN)/mypy
+	$(BIN)/lint-imports
+
+programs: $(VENV)/.dev
+	$(BIN)/python -m tests.support.programs
+
+lock: $(VENV)/.dev
+	$(BIN)/uv pip compile -q --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+		pyproject.toml -o requirements.lock
+
+bench: $(VENV)/.dev
+	$(BIN)/python -m benchmarks.features
+
+bench-live: $(VENV)/.dev
+	$(BIN)/python -m benchmarks.live.compare --out $(OUT)
+
+bench-scale: $(VENV)/.dev programs
+	$(BIN)/python -m benchmarks.live.scale
+
+bench-faults: $(VENV)/.dev programs
+	$(BIN)/python -m benchmarks.faults
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Crowdwise needs Python 3.11 or later; try make PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV) || { rm -rf $(VENV); exit 1; }
+
+$(VENV)/.runtime: pyproject.toml requirements.lock | $(BIN)/python
+	@echo "Installing Crowdwise into $(VENV); the first time takes a minute or two."
+	$(BIN)/python -m pip install -q -c requirements.lock -e .
+	@touch $@
+
+$(VENV)/.dev: pyproject.toml requirements.lock | $(BIN)/python
+	$(BIN)/python -m pip install -q -c requirements.lock -e '.[dev]'
+	@touch $@ $(VENV)/.runtime
