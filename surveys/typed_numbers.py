@@ -9,6 +9,7 @@ from surveys.answer_errors import AnswerError
 LONGEST = 64
 # "m" is left out on purpose: it is metres as often as millions.
 MULTIPLIERS = {"": 1, "k": 10**3, "thousand": 10**3, "million": 10**6, "mio": 10**6, "bn": 10**9}
+OBVIOUS = re.compile(r"\d+(\.\d\d?)?", re.ASCII)  # nearly every answer, and ten times quicker to read
 TYPED = re.compile(r"([-+]?) ?([\d.,' ]*\d[.,]?)(e[-+]?\d{1,2})? ?([a-z]*) ?%?", re.ASCII)
 GROUPED = r"[1-9]\d{{0,2}}(?:{0}\d{{3}})+|[1-9]\d?(?:{0}\d\d)+{0}\d{{3}}"  # by threes, or in lakhs
 CONVENTIONS = [
@@ -24,6 +25,8 @@ def read_number(
     """Read `typed`, using what the question allows to settle `1,500`; raise AnswerError if it cannot be."""
     if len(typed) > LONGEST:
         raise AnswerError("not_a_number")
+    if OBVIOUS.fullmatch(typed):
+        return float(typed)
     match = TYPED.fullmatch(_plain(typed).removesuffix(_plain(unit)).removeprefix(_plain(unit)).strip())
     if match is None or match[4] not in MULTIPLIERS:
         raise AnswerError("not_a_number")
