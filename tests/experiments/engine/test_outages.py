@@ -1,0 +1,57 @@
+from experiments.engine.messages import CheckOut, Saved
+from tests.support.tabletop import Tabletop
+
+
+def running():
+    table = Tabletop(2, rounds={"first_seconds": 10})
+    table.run(worker="w")
+    table.join(2)
+    table.answer(1)
+    return table
+
+
+def test_a_round_gets_back_the_time_that_the_server_was_down():
+    table = running()
+    table.wait(3, worker="w")
+    table.wait(600, worker="reborn")
+    assert table.page(2)["deadline"] - table.now >= 7
+    table.wait(3, worker="reborn")
+    table.come_back(2)
+    assert table.answer(2) == Saved(0, [200])
+
+
+def test_a_round_gets_back_the_time_that_the_database_was_down():
+    table = running()
+    table.wait(600, worker="w")
+    assert table.page(2)["deadline"] - table.now >= 10
+    assert table.state.people[2].away_since is None
+
+
+def test_a_deadline_waits_until_every_process_has_handed_in_its_answers():
+    table = running()
+    for _ in range(9):
+        table.wait(1, worker="w")
+        table.run(worker="other")
+    table.wait(1.5, worker="other")
+    assert table.page(1)["round"] == 0
+    table.run(worker="w")
+    assert table.page(1)["round"] == 1
+
+
+def test_a_process_that_dies_just_before_the_deadline_costs_its_people_nothing():
+    table = running()
+    for _ in range(9):
+        table.wait(1, worker="w")
+        table.run(worker="other")
+    for _ in range(8):
+        table.wait(1, worker="other")
+    table.come_back(2)
+    assert table.answer(2) == Saved(0, [200])
+
+
+def test_a_process_that_checks_out_is_no_outage():
+    table = Tabletop(2)
+    table.run(worker="w")
+    table.run(CheckOut("w"))
+    table.wait(600, worker="later")
+    assert table.events == []
