@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MISSING = frozenset({"NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "#NV", "<NA>", r"\N"})
+_NEEDS_QUOTES = re.compile('[",\r\n]')
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?")
 
@@ -29,6 +31,26 @@ def write_csv(path: str | Path, columns: Sequence[str], rows: Iterable[Sequence[
             writer.writerow([_guarded(value) if type(value) is str else _cell(value) for value in row])
             count += 1
     return count
+
+
+def write_lines(path: str | Path, columns: Sequence[str], lines: Iterable[str]) -> int:
+    """As `write_csv`, for rows already joined from `encode`d cells: what rows share is encoded only once."""
+    write_csv(path, columns, ())
+    count, remaining = 0, iter(lines)
+    with open(path, "a", encoding="utf-8", newline="") as file:
+        while batch := list(islice(remaining, 2_000)):
+            file.write("\r\n".join(batch) + "\r\n")
+            count += len(batch)
+    return count
+
+
+@lru_cache(maxsize=16384, typed=True)
+def encode(value: Any) -> str:
+    """One cell, exactly as `write_csv` writes it."""
+    cell = _cell(value)
+    if type(cell) is not str:
+        return "" if cell is None else str(cell)
+    return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
 
 
 def write_frame(path: str | Path, frame: "pd.DataFrame") -> int:

@@ -94,6 +94,7 @@ class Person(Struct, kw_only=True):
     intake: dict[str, Value] = {}
     exit_survey: dict[str, Value] = {}
     accuracy: float | None = None
+    erased: bool = False
 
 
 class Group(Struct, kw_only=True):

@@ -1,0 +1,1 @@
+"""From the database to a dataset. docs/data.md describes the files."""

@@ -1,0 +1,97 @@
+"""A session as a folder of files."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from experiments.actions import store
+from experiments.export import answers, claims, conduct, network, people
+from experiments.export.package import MANIFEST, files_of_export, write_package
+from experiments.export.source import Source
+from experiments.export.table import Table, holds_text
+from experiments.export.workbook import write_workbook
+from experiments.models import Session
+from surveys.csv_files import write_lines
+from surveys.errors import InputError
+
+Progress = Callable[[float, str], None]
+
+STUDY, GRAPH, WORKBOOK = "study.toml", "network.graphml", "workbook.xlsx"
+OTHER_FILES = {
+    STUDY: "The study file, frozen at launch.",
+    GRAPH: "The graph of edges.csv, from viewer to source. An edge's weight counts its rounds.",
+    WORKBOOK: "The tables, as far as they fit, for Excel.",
+}
+# Roughly how long each stage takes; the small tables count for 1.
+EFFORT = {
+    "answers": 25,
+    "exposures": 25,
+    "edges": 6,
+    "planned_edges": 6,
+    "claims": 10,
+    GRAPH: 6,
+    WORKBOOK: 10,
+}
+
+
+def export_session(session: Session, out: Path, progress: Progress | None = None) -> None:
+    """Write the session as of one instant. An earlier export in `out` is replaced once this one is whole."""
+    out.mkdir(parents=True, exist_ok=True)
+    earlier = files_of_export(out)
+    with tempfile.TemporaryDirectory(prefix=".export-", dir=out) as scratch:
+        folder = Path(scratch)
+        with store.snapshot():
+            source = Source(session)
+            tables = _tables(source)
+            names = [*(table.file for table in tables), *OTHER_FILES, MANIFEST]
+            if foreign := [name for name in names if name not in earlier and (out / name).exists()]:
+                raise InputError(
+                    f"{out / foreign[0]} is not part of an earlier export. Choose another folder."
+                )
+            begin = _stages([*(table.name for table in tables), GRAPH, WORKBOOK], source, progress)
+            counted = []
+            for table in tables:
+                begin(table.name)
+                columns = [column.name for column in table.columns]
+                counted.append((table, write_lines(folder / table.file, columns, table.lines)))
+            begin(GRAPH)
+            network.write_graphml(source, folder / GRAPH)
+        begin(WORKBOOK)
+        write_workbook(folder / WORKBOOK, session.title, counted, _text_questions(source))
+        (folder / STUDY).write_bytes(session.study_toml.encode())
+        write_package(folder, source, counted, OTHER_FILES)
+        for name in earlier - set(names):
+            (out / name).unlink(missing_ok=True)
+        for name in names:
+            (folder / name).replace(out / name)
+    if progress:
+        progress(1, "Done")
+
+
+def _tables(source: Source) -> list[Table]:
+    """In the order in which they get a place in the workbook."""
+    makers = [conduct.questions, conduct.groups, people.flow, people.participants, answers.answers_wide]
+    makers += [answers.answers, *[claims.claims] * bool(claims.claim_questions(source.design))]
+    makers += [conduct.events, network.edges, network.exposures, network.planned_edges]
+    return [make(source) for make in makers]
+
+
+def _text_questions(source: Source) -> set[str]:
+    design = source.design
+    parts = {"": design.questions, "intake_": design.intake, "exit_": design.exit_survey}
+    return {prefix + q.key for prefix, asked in parts.items() for q in asked if holds_text(q)}
+
+
+def _stages(names: list[str], source: Source, progress: Progress | None) -> Callable[[str], None]:
+    efforts = [EFFORT.get(name, 1) for name in names]
+
+    def begin(name: str) -> None:
+        if progress:
+            place = names.index(name)
+            before, total = sum(efforts[:place]), sum(efforts)
+            source.on_progress = lambda part: progress(
+                (before + part * efforts[place]) / total, f"Writing {name}"
+            )
+            source.on_progress(0)
+
+    return begin

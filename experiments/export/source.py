@@ -1,0 +1,89 @@
+"""A session's records, read one person at a time. Use it inside `store.snapshot()`."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
+from operator import attrgetter
+from typing import Any
+
+from experiments import models
+from experiments.actions import store
+from experiments.engine.records import Group, Person, Response, View, pseudonym
+from experiments.engine.schedule import Step, schedule
+from experiments.models.rows import SessionRow, StepRow
+from surveys.design import Arm
+
+ROWS_PER_FETCH = 500
+
+
+@dataclass(slots=True)
+class Seat:
+    """One seated person, with their answers and exposures by step."""
+
+    person: Person
+    name: str
+    group: Group
+    arm: Arm
+    steps: list[Step]
+    responses: dict[int, Response]
+    views: dict[int, View]
+
+
+class Source:
+    def __init__(self, session: models.Session) -> None:
+        self.session = session
+        self.design = design = session.design
+        self.progress = store.load_progress(session.pk)
+        self.rolling = design.rounds.pacing == "rolling"
+        self.arms = {arm.name: arm for arm in design.arms}
+        self.groups: dict[int, Group] = {g.number: g for g in self.records(models.Group, "number")}
+        self.simulated: set[int] = set()
+        self.names = [""]  # pseudonyms by number
+        for person in self.people():
+            self.names.append(pseudonym(person.number))
+            if person.simulated:
+                self.simulated.add(person.number)
+        self.on_progress: Callable[[float], None] = lambda fraction: None
+        self._schedule = cache(lambda arm, order: schedule(design, self.arms[arm], order))
+
+    def records(self, table: type[SessionRow], *order: str) -> Iterator[Any]:
+        rows = table._default_manager.filter(session=self.session.pk).order_by(*order)
+        return map(table.decoder.decode, rows.values_list("data", flat=True).iterator(ROWS_PER_FETCH))
+
+    def people(self) -> Iterator[Person]:
+        return self.records(models.Participant, "number")
+
+    def arm_of(self, person: Person) -> str | None:
+        return None if person.group is None else self.groups[person.group].arm
+
+    def seats(self, responses: bool = True, views: bool = True) -> Iterator[Seat]:
+        """Merges three tables along their unique indexes, so nothing is sorted or held."""
+        responses_of = self._by_person(models.Answer) if responses else lambda number: {}
+        views_of = self._by_person(models.Exposure) if views else lambda number: {}
+        for person in self.people():
+            number = person.number
+            if number % 500 == 0:
+                self.on_progress(number / len(self.names))
+            if person.group is not None:
+                group = self.groups[person.group]
+                steps = self._schedule(group.arm, tuple(group.order))
+                arm = self.arms[group.arm]
+                yield Seat(
+                    person, self.names[number], group, arm, steps, responses_of(number), views_of(number)
+                )
+
+    def _by_person(self, table: type[StepRow]) -> Callable[[int], dict[int, Any]]:
+        """The function must be called with each seated person's number in turn."""
+        runs = groupby(self.records(table, "participant", "step"), attrgetter("participant"))
+        ahead: Any = next(runs, None)
+
+        def take(number: int) -> dict[int, Any]:
+            nonlocal ahead
+            if ahead is None or ahead[0] != number:
+                return {}
+            by_step = {record.step: record for record in ahead[1]}
+            ahead = next(runs, None)
+            return by_step
+
+        return take
