@@ -1,5 +1,17 @@
 from experiments.models.enrolment import Enrolment
+from experiments.models.jobs import Job, Upload
 from experiments.models.rows import Answer, Event, Exposure, Group, Participant, Progress
 from experiments.models.session import Session
 
-__all__ = ["Answer", "Enrolment", "Event", "Exposure", "Group", "Participant", "Progress", "Session"]
+__all__ = [
+    "Answer",
+    "Enrolment",
+    "Event",
+    "Exposure",
+    "Group",
+    "Job",
+    "Participant",
+    "Progress",
+    "Session",
+    "Upload",
+]

@@ -1,0 +1,73 @@
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+
+from experiments.models.session import Session
+
+
+class Upload(models.Model):
+    """Somebody else's tables, kept for one researcher to analyse."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="uploads")
+    kind = models.CharField(max_length=32)
+    name = models.CharField(max_length=255)
+    files = models.JSONField(default=dict)  # the stored file's name, by the part that it plays
+    created_at = models.DateTimeField("uploaded", auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def path(self, role: str) -> Path | None:
+        return folder_of(self) / role / self.files[role] if role in self.files else None
+
+
+class Job(models.Model):
+    """Long work on a session or an upload, done in a process of its own."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        STARTING = "starting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    UNFINISHED = (Status.QUEUED, Status.STARTING, Status.RUNNING)
+
+    task = models.CharField(max_length=200)  # a function's dotted name
+    options = models.JSONField(default=dict)
+    lane = models.CharField(max_length=16)
+    session = models.ForeignKey(Session, models.CASCADE, null=True, blank=True, related_name="jobs")
+    upload = models.ForeignKey(Upload, models.CASCADE, null=True, blank=True, related_name="jobs")
+    revision = models.BigIntegerField(default=0)  # of the session, when the job was asked for
+    status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED, db_index=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    error = models.TextField(blank=True)
+    started_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"job {self.pk}"
+
+    @property
+    def folder(self) -> Path:
+        parent = _folder("session", self.session_id) if self.session_id else _folder("upload", self.upload_id)
+        return parent / f"job-{self.pk}"
+
+    @property
+    def out(self) -> Path:
+        return self.folder / "out"
+
+
+def folder_of(subject: Session | Upload) -> Path:
+    """Every file made from a session or an upload is in here."""
+    return _folder("session" if isinstance(subject, Session) else "upload", subject.pk)
+
+
+def _folder(kind: str, pk: int | None) -> Path:
+    return settings.CROWDWISE_HOME / "files" / f"{kind}-{pk}"
