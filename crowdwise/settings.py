@@ -1,47 +1,35 @@
 """Everything comes from the environment, and nothing is required. docs/deployment.md lists the variables."""
 
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
-import environ
 from csp.constants import NONE, SELF
 
-from crowdwise.home import data_folder, secret_key
-
-env = environ.Env()
+from crowdwise.home import data_folder
+from crowdwise.server import addresses, safety, variables
+from crowdwise.server.databases import configure_database, stored_secret_key
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 CROWDWISE_HOME = data_folder()
-PUBLIC_URL = env.str("CROWDWISE_URL", "").rstrip("/")
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = variables.text("REDIS_URL")
+DEBUG = variables.switch("CROWDWISE_DEBUG")
 
-DEBUG = env.bool("CROWDWISE_DEBUG", False)
-SECRET_KEY = env.str("CROWDWISE_SECRET_KEY", "") or secret_key(CROWDWISE_HOME)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("CROWDWISE_HOSTS", default=[])]
-if PUBLIC_URL:
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+listen_host, _, listen_port = variables.text(addresses.LISTEN_VARIABLE).partition(" ")
+own_hosts = addresses.own_hosts(listen_host)
+extra_hosts = variables.text("CROWDWISE_HOSTS").replace(",", " ").split()
+PUBLIC_URL = variables.site_address("CROWDWISE_URL")
+if DEBUG:
+    safety.refuse_public_debug([listen_host, *extra_hosts], PUBLIC_URL)
+if own_hosts and not PUBLIC_URL:
+    PUBLIC_URL = f"http://{own_hosts[0]}:{listen_port}"
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *own_hosts, *extra_hosts]
+ALLOWED_HOSTS += [addresses.in_url(host) for host in (listen_host, urlsplit(PUBLIC_URL).hostname) if host]
 
-database: dict[str, Any] = {
-    "ENGINE": "django.db.backends.sqlite3",
-    "NAME": CROWDWISE_HOME / "crowdwise.sqlite3",
-}
-if env.str("DATABASE_URL", ""):
-    database = env.db("DATABASE_URL")
-if database["ENGINE"] == "django.db.backends.sqlite3":
-    database["OPTIONS"] = {
-        # FULL puts each commit on the disk before it is acknowledged. IMMEDIATE takes the write lock at the
-        # start, where waiting for it is possible.
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 10,
-    }
-else:
-    database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 10, "timeout": 5}
-    database["CONN_HEALTH_CHECKS"] = True
+database = configure_database(variables.text("DATABASE_URL"), CROWDWISE_HOME)
 DATABASES = {"default": database}
+SECRET_KEY = variables.secret("CROWDWISE_SECRET_KEY") or stored_secret_key(database, CROWDWISE_HOME)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
@@ -96,7 +84,7 @@ CONTENT_SECURITY_POLICY = {
 }
 
 LANGUAGE_CODE = "en"
-TIME_ZONE = env.str("CROWDWISE_TIME_ZONE", "UTC")
+TIME_ZONE = variables.time_zone("CROWDWISE_TIME_ZONE")
 USE_TZ = True
 
 LOGGING = {

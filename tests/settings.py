@@ -1,9 +1,12 @@
 import atexit
 import os
+import secrets
 import shutil
 import tempfile
 
 os.environ["CROWDWISE_HOME"] = tempfile.mkdtemp(prefix="crowdwise-test-")
+# On PostgreSQL the key would come from the database, and the test's servers use another one than it starts on.
+os.environ["CROWDWISE_SECRET_KEY"] = secrets.token_urlsafe(50)
 atexit.register(shutil.rmtree, os.environ["CROWDWISE_HOME"], ignore_errors=True)
 
 from crowdwise.settings import *  # noqa: E402, F403

@@ -46,11 +46,12 @@ def command(
     start_django()
     from django.conf import settings
 
+    from crowdwise.server.addresses import last_address
     from experiments.actions.launch import launch
 
     start = Start.MANUAL if manual else Start.SCHEDULE if starts_at else Start.QUORUM
     session = launch(
         design, size, start=start, quorum=quorum, starts_at=starts_at, seed=seed, rehearsal=rehearsal
     )
-    join_url = session.join_url(url or settings.PUBLIC_URL or "http://127.0.0.1:8000")
+    join_url = session.join_url(url or settings.PUBLIC_URL or last_address(settings.CROWDWISE_HOME))
     click.echo(json.dumps({"session": session.pk, "join_url": join_url, "seed": session.seed}))

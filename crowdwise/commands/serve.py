@@ -2,17 +2,18 @@ import click
 
 
 @click.command()
-@click.option("--host", default="127.0.0.1", help="Address to listen on.")
+@click.option("--host", default="127.0.0.1", help="Address to listen on; 0.0.0.0 lets in the room's phones.")
 @click.option("--port", default=8000, type=click.IntRange(0, 65535))
-def command(host: str, port: int) -> None:
-    """Migrate the database and serve."""
-    from crowdwise.startup import start_django
+@click.option(
+    "--workers", default=1, type=click.IntRange(1, 64), help="Processes. Several need PostgreSQL and Redis."
+)
+@click.option("--listener", type=int, hidden=True)
+@click.option("--lifeline", type=int, hidden=True)
+def command(host: str, port: int, workers: int, listener: int | None, lifeline: int | None) -> None:
+    """Migrate the database and serve. SIGTERM stops gracefully; SIGHUP restarts."""
+    from crowdwise.server.serving import resume, serve
 
-    start_django()
-    from crowdwise.asgi import application
-    from crowdwise.server.worker import listen, run_daphne
-    from experiments.live.hub import hub
-
-    listener = listen(host, port)
-    click.echo(f"Serving on http://{host}:{listener.getsockname()[1]}/", err=True)
-    run_daphne(application, listener, hub.start)
+    if listener is None:
+        serve(host, port, workers, click.echo)
+    else:
+        resume(listener, lifeline)

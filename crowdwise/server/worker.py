@@ -5,6 +5,7 @@ import socket
 from collections.abc import Callable
 from typing import Any
 
+from crowdwise.server.lifecycle import stop_gracefully_on_sigterm
 from experiments.file_limit import raise_file_limit
 from experiments.live.protocol import MAX_FRAME_BYTES
 from surveys.errors import InputError
@@ -14,10 +15,10 @@ HANDSHAKE_SECONDS = 60  # Daphne's 5 s would turn away the tail of a large burst
 PING_SECONDS = 15  # well inside the idle limit of common proxies
 
 
-def listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int, shared: bool = False) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server((host, port), family=family, backlog=BACKLOG)
+        listener = socket.create_server((host, port), family=family, backlog=BACKLOG, reuse_port=shared)
     except OSError as error:
         raise InputError(f"Cannot listen on {host} port {port}: {error.strerror}.") from error
     # Accepted sockets inherit this. Without it a view can wait 40 ms behind the acknowledgement before it.
@@ -34,7 +35,8 @@ def run_daphne(
     from twisted.internet import reactor
 
     def ready() -> None:
-        reactor.adoptStreamPort(listener.fileno(), listener.family, server.http_factory)
+        port = reactor.adoptStreamPort(listener.fileno(), listener.family, server.http_factory)
+        twisted_loop.call_soon(stop_gracefully_on_sigterm, server, port)
         twisted_loop.call_soon(on_start)
 
     server = Server(

@@ -28,7 +28,7 @@ def ring(session_id: int, sender: str = "") -> None:
         from redis import RedisError
 
         with contextlib.suppress(RedisError):
-            _publisher().publish(CHANNEL, f"{session_id} {sender}")
+            publisher().publish(CHANNEL, f"{session_id} {sender}")
 
 
 async def listen(worker: str, heard: Callable[[int], None]) -> None:
@@ -52,7 +52,7 @@ async def listen(worker: str, heard: Callable[[int], None]) -> None:
 
 
 @cache
-def _publisher() -> "Redis":
+def publisher() -> "Redis":
     from redis import Redis
 
     return Redis.from_url(
