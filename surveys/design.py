@@ -7,7 +7,12 @@ from msgspec import Meta, Struct
 
 MAX_PARTICIPANTS = 50_000
 MAX_EDGES = 2_000_000
+MAX_LISTED_EDGES = 200_000  # in one arm's edge list
+MAX_QUESTIONS = 500
 MAX_TEXT = 500  # characters that a participant may type into one field
+
+# The design's lists of questions, each with the prefix for the keys that are made up for it.
+QUESTION_LISTS = {"questions": "q", "intake": "intake", "exit_survey": "exit"}
 
 Key = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_-]{0,39}\Z")]
 Line = Annotated[str, Meta(max_length=1_000)]
@@ -15,6 +20,7 @@ Markdown = Annotated[str, Meta(max_length=50_000)]
 Seconds = Annotated[int, Meta(ge=1, le=7_200)]
 Minutes = Annotated[float, Meta(gt=0, le=10_080)]
 Count = Annotated[int, Meta(ge=0, le=MAX_PARTICIPANTS)]
+Edge = tuple[Count, Count]  # viewer, source
 Setting = str | int | float | bool
 
 
@@ -60,7 +66,7 @@ class Arm(Section, frozen=True, kw_only=True):
     neighbours: Annotated[int, Meta(ge=1, le=1_000)] = 5
     fewest_neighbours: Annotated[int, Meta(ge=0, le=1_000)] = 1  # variable degree
     shortcut_chance: Annotated[float, Meta(ge=0, le=1)] = 0.1  # small world
-    edges: Annotated[tuple[tuple[Count, Count], ...], Meta(max_length=MAX_EDGES)] = ()  # viewer, source
+    edges: Annotated[tuple[Edge, ...], Meta(max_length=MAX_LISTED_EDGES)] = ()
     rewiring: Literal["fixed", "redraw", "choose"] = "fixed"
     feedback: Key = "each"
     justifications: bool = True
@@ -119,6 +125,6 @@ class Design(Section, frozen=True, kw_only=True):
     pay: Pay = Pay()
     recruitment: Recruitment = Recruitment()
     arms: Annotated[tuple[Arm, ...], Meta(min_length=1, max_length=20)] = (Arm(),)
-    questions: Annotated[tuple[Question, ...], Meta(min_length=1, max_length=500)]
+    questions: Annotated[tuple[Question, ...], Meta(min_length=1, max_length=MAX_QUESTIONS)]
     intake: Annotated[tuple[Question, ...], Meta(max_length=100)] = ()
     exit_survey: Annotated[tuple[Question, ...], Meta(max_length=100)] = ()

@@ -19,6 +19,7 @@ class Topology:
     build: Callable[[int, Arm, int, Random], Sources]
     # How many sources one arrival draws in a rolling window; None if the whole group must be known first.
     rolling_degree: Callable[[Arm, Random], int] | None = None
+    reads: tuple[str, ...] = ("neighbours",)  # the arm's fields that shape it; the editor hides the others
 
 
 def wire(arm: Arm, people: int, rng: Random) -> Sources:
@@ -126,15 +127,19 @@ TOPOLOGIES: Registry[Topology] = Registry(
             "Variable degree: up to k others",
             _variable,
             lambda arm, rng: rng.randint(arm.fewest_neighbours, arm.neighbours),
+            reads=("neighbours", "fewest_neighbours"),
         ),
-        "complete": Topology("Complete: everyone sees everyone", _complete),
-        "star": Topology("Star: one person in the centre", _star),
+        "complete": Topology("Complete: everyone sees everyone", _complete, reads=()),
+        "star": Topology("Star: one person in the centre", _star, reads=()),
         "ring": Topology("Ring lattice", _ring),
-        "small-world": Topology("Small world", _small_world),
+        "small-world": Topology("Small world", _small_world, reads=("neighbours", "shortcut_chance")),
         "preferential": Topology("Preferential attachment", _preferential),
-        "edge-list": Topology("Uploaded edge list", _edge_list),
+        "edge-list": Topology("Uploaded edge list", _edge_list, reads=("edges",)),
         "none": Topology(
-            "Control: sees nobody", lambda n, arm, k, rng: [[] for _ in range(n)], lambda arm, rng: 0
+            "Control: sees nobody",
+            lambda n, arm, k, rng: [[] for _ in range(n)],
+            lambda arm, rng: 0,
+            reads=(),
         ),
     },
 )

@@ -1,0 +1,52 @@
+"""A network from a table with a row for each edge: the viewer, then the source whom they see."""
+
+from pathlib import Path
+from typing import BinaryIO
+
+import pandas as pd
+
+from surveys.design import MAX_LISTED_EDGES, MAX_PARTICIPANTS
+from surveys.errors import InputError
+from surveys.tables import cell_error, column_key, read_table
+
+ENDS = ["viewer", "source"]
+PLAIN_HEADERS = {("from", "to"), ("ego", "alter"), ("node1", "node2"), ("node_1", "node_2")}
+
+
+def read_edges(source: Path | BinaryIO, name: str | None = None) -> list[tuple[int, int]]:
+    """Nodes that are small whole numbers keep their number; other names are numbered as they appear."""
+    frame = read_table(source, names=ENDS, name=name)
+    name = frame.attrs["name"]
+    ends = _ends(frame, name)
+    if len(ends) > MAX_LISTED_EDGES:
+        raise InputError(f"{name} has {len(ends):,} edges; the limit is {MAX_LISTED_EDGES:,}.")
+    if ends.empty:
+        raise InputError(f"{name} has no edges.")
+    for column in ends.columns:
+        if ends[column].isna().any():
+            raise cell_error(frame, ends[column].isna().idxmax(), column, "an edge needs both of its ends.")
+    for column in frame.columns.intersection(["group", "round"]):
+        if len(ends.drop_duplicates()) * frame[column].nunique() > len(frame):
+            raise InputError(f"{name} has a different network for each {column}. Keep the rows of one.")
+    nodes = list(pd.unique(ends.to_numpy().ravel()))
+    if len(nodes) > MAX_PARTICIPANTS:
+        raise InputError(f"{name} has {len(nodes):,} people; the limit is {MAX_PARTICIPANTS:,}.")
+    numbered = all(len(node) < 6 and node.isdecimal() and str(int(node)) == node for node in nodes)
+    keep = numbered and max(map(int, nodes)) <= MAX_PARTICIPANTS
+    number = {node: int(node) if keep else position for position, node in enumerate(nodes)}
+    return list(dict.fromkeys((number[viewer], number[seen]) for viewer, seen in ends.to_numpy()))
+
+
+def _ends(frame: pd.DataFrame, name: str) -> pd.DataFrame:
+    if set(ENDS) <= set(frame.columns):
+        first_row = tuple(map(column_key, frame[ENDS].iloc[0])) if len(frame) else ()
+        return frame[ENDS].iloc[int(first_row in PLAIN_HEADERS) :]
+    if len(frame.columns) < 2:
+        raise InputError(f"{name} needs two columns: the viewer, and the source whom they see.")
+    if "source" in frame.columns or "viewer" in frame.columns:
+        # Graph programs call an arrow's tail its source, and here the source is the one who is seen.
+        raise InputError(
+            f"{name} has the columns {', '.join(frame.columns[:6])}, which leave open who sees whom. "
+            "Name the column of those who look “viewer”, and the column of those who are seen “source”."
+        )
+    return frame.iloc[:, :2]

@@ -1,0 +1,78 @@
+"""A design as TOML that a person would write. tomli_w spells each value; only the layout is ours."""
+
+from decimal import Decimal
+from functools import cache
+from typing import Any
+
+import tomli_w
+from msgspec import NODEFAULT, structs
+
+from surveys.design import Design, Section
+
+WIDTH = 100
+ALWAYS_WRITTEN = {"name", "topology", "neighbours", "rewiring", "feedback"}
+
+
+def dump_study(design: Design) -> str:
+    """The study's rules are written in full; of its questions and arms, only what is not a default."""
+    top, blocks = {}, []
+    for name, value in structs.asdict(design).items():
+        if isinstance(value, Section):
+            rules = {key: rule for key, rule in structs.asdict(value).items() if rule not in ("", {})}
+            blocks.append(f"[{name}]\n{_lines(rules | _stated(value))}")
+        elif isinstance(value, tuple):
+            blocks += [f"[[{name}]]\n{_lines(_stated(entry))}" for entry in value]
+        elif value != "":
+            top[name] = value
+    return "\n".join([_lines(top), *blocks])
+
+
+def _stated(section: Section) -> dict[str, Any]:
+    defaults = _defaults(type(section))
+    values = structs.asdict(section).items()
+    return {name: value for name, value in values if name in ALWAYS_WRITTEN or value != defaults[name]}
+
+
+@cache
+def _defaults(part: type[Section]) -> dict[str, Any]:
+    return {
+        field.name: field.default if field.default_factory is NODEFAULT else field.default_factory()
+        for field in structs.fields(part)
+    }
+
+
+def _lines(table: dict[str, Any]) -> str:
+    return "".join(f"{key} = {_spell(value)}\n" for key, value in table.items())
+
+
+def _spell(value: Any) -> str:
+    match value:
+        case Section():
+            return _spell(_stated(value))
+        case dict():
+            return f"{{ {', '.join(_pair(key, entry) for key, entry in value.items())} }}"
+        case (int(viewer), int(source)):
+            return f"[{viewer}, {source}]"
+        case tuple():
+            return _list([_spell(entry) for entry in value])
+        case Decimal():
+            return f"{value:.2f}" if value.as_tuple().exponent in (0, -1, -2) else f'"{value}"'
+        case float() if value.is_integer() and abs(value) < 1e15:
+            return str(int(value))
+    # tomli_w's long strings turn CRLF into LF.
+    long = isinstance(value, str) and "\r" not in value
+    return tomli_w.dumps({"v": value}, multiline_strings=long).removeprefix("v = ").removesuffix("\n")
+
+
+def _pair(key: str, value: Any) -> str:
+    """Within an inline table, where keys may need quotes and 1 differs from 1.0."""
+    return f"{key} = {_spell(value)}" if isinstance(value, dict) else tomli_w.dumps({key: value})[:-1]
+
+
+def _list(entries: list[str]) -> str:
+    rows = [""]
+    for entry in entries:
+        if rows[-1] and len(rows[-1]) + len(entry) > WIDTH - 6:
+            rows.append("")
+        rows[-1] += f" {entry},"
+    return f"[{rows[0][1:-1]}]" if len(rows) == 1 else "[\n" + "".join(f"   {row}\n" for row in rows) + "]"
