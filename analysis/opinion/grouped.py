@@ -1,0 +1,40 @@
+"""Statistics of many groups at once. `codes` number the groups from 0, and missing values are skipped."""
+
+import numpy as np
+import pandas as pd
+
+MAD_TO_SD = 1.4826
+_MEAN_DEVIATION_TO_SD = 1.2533
+
+
+def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    """`top / bottom`, and NaN where the bottom is zero."""
+    return top / np.where(bottom == 0, np.nan, bottom)
+
+
+def grouped_count(values: np.ndarray, codes: np.ndarray, size: int) -> np.ndarray:
+    return np.bincount(codes[np.isfinite(values)], minlength=size)
+
+
+def grouped_mean(values: np.ndarray, codes: np.ndarray, size: int) -> np.ndarray:
+    known = np.isfinite(values)
+    return ratio(np.bincount(codes[known], values[known], size), grouped_count(values, codes, size))
+
+
+def grouped_median(values: np.ndarray, codes: np.ndarray, size: int) -> np.ndarray:
+    return pd.Series(values).groupby(codes).median().reindex(range(size)).to_numpy()
+
+
+def grouped_sd(values: np.ndarray, codes: np.ndarray, size: int) -> np.ndarray:
+    return pd.Series(values).groupby(codes).std().reindex(range(size)).to_numpy()
+
+
+def robust_spread(values: np.ndarray, codes: np.ndarray, size: int) -> np.ndarray:
+    """The median absolute deviation, scaled to match a normal SD; NaN where everyone agrees.
+
+    On a short scale most people often give the same answer, so the mean deviation stands in for a zero.
+    """
+    deviation = np.abs(values - grouped_median(values, codes, size)[codes])
+    spread = MAD_TO_SD * grouped_median(deviation, codes, size)
+    spread = np.where(spread > 0, spread, _MEAN_DEVIATION_TO_SD * grouped_mean(deviation, codes, size))
+    return np.where(spread > 0, spread, np.nan)

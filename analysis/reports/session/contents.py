@@ -1,0 +1,27 @@
+"""The order of the report. A section with nothing to say is left out."""
+
+from analysis.opinion.findings import Findings
+from analysis.reports.page import Page, Section
+from analysis.reports.session import accuracy, conformity, debiasing, design, network, summary
+
+_SECTIONS = {
+    "Summary": summary.summary,
+    "Answers by round": accuracy.answers_by_round,
+    "Innate, final and debiased means": debiasing.debiased_mean,
+    "Error and diversity": accuracy.error_and_diversity,
+    "How people revised": accuracy.how_people_revised,
+    "Alpha": conformity.alpha,
+    "Influence": network.influence,
+    "Samplers": network.samplers,
+    "Arms": design.arms,
+    "Attrition": design.attrition,
+    "Methods": summary.methods,
+}
+
+
+def session_page(findings: Findings) -> Page:
+    sections = [Section(title, list(blocks(findings))) for title, blocks in _SECTIONS.items()]
+    title = findings.source.title
+    return Page(
+        title or "Results", [section for section in sections if section.blocks], "Results" if title else ""
+    )
