@@ -14,6 +14,7 @@ pages = get_asgi_application()
 
 from django.contrib import admin  # noqa: E402 (these need Django set up)
 
+from crowdwise.crowd_pages import CrowdPages, RememberedFiles  # noqa: E402
 from experiments.live.consumer import ParticipantSocket  # noqa: E402
 from experiments.live.hub import hub  # noqa: E402
 
@@ -21,8 +22,20 @@ files = ServeStaticASGI(pages, max_age=60)
 for folder in (os.path.join(admin.__path__[0], "static"), *settings.STATICFILES_DIRS):
     files.add_files(folder, settings.STATIC_URL)
 
+crowd_pages, crowd_files = CrowdPages(), RememberedFiles(files)
+
+
+async def http(scope: Any, receive: Any, send: Any) -> None:
+    if scope["path"].startswith("/join/"):
+        await crowd_pages(scope, receive, send)
+    elif scope["path"].startswith(f"{settings.STATIC_URL}participant/"):
+        await crowd_files(scope, receive, send)
+    else:
+        await files(scope, receive, send)
+
+
 router = ProtocolTypeRouter(
-    {"http": files, "websocket": URLRouter([path("ws/<slug:code>/", ParticipantSocket.as_asgi())])}
+    {"http": http, "websocket": URLRouter([path("ws/<slug:code>/", ParticipantSocket.as_asgi())])}
 )
 
 

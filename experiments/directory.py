@@ -1,7 +1,6 @@
 """Sessions by join code. What is fixed at launch never changes, so each process reads it once."""
 
-from asgiref.sync import sync_to_async
-from django.db import connection
+from channels.db import database_sync_to_async
 
 from experiments.models import Session
 
@@ -23,15 +22,8 @@ def find_session(code: str) -> Session:
 
 
 async def afind_session(code: str) -> Session:
-    return _sessions.get(code) or await sync_to_async(_find_and_release)(code)
+    return _sessions.get(code) or await database_sync_to_async(find_session)(code)
 
 
 def forget_session(code: str) -> None:
     _sessions.pop(code, None)
-
-
-def _find_and_release(code: str) -> Session:
-    try:
-        return find_session(code)
-    finally:
-        connection.close_if_unusable_or_obsolete()  # a socket has no end of request to do this

@@ -1,6 +1,7 @@
 """The pages that participants load. None of them writes: a link preview or a crawler takes no seat."""
 
 from asgiref.sync import sync_to_async
+from channels.db import database_sync_to_async
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -25,7 +26,9 @@ async def join(request: HttpRequest, code: str) -> HttpResponse:
     except Refused as refusal:
         # A seat outlives the recruiter's short-lived token, and needs no ticket.
         ticket = ""
-        if not await Participant.objects.filter(session=session, visitor=visitor).aexists():
+        if not await database_sync_to_async(
+            Participant.objects.filter(session=session, visitor=visitor).exists
+        )():
             with translation.override(session.design.language):
                 return render(request, "participant/refused.html", {"reason": refusal.reason}, status=403)
     design = session.design
@@ -75,7 +78,7 @@ async def _admit(request: HttpRequest, session: Session, visitor: str) -> Recrui
     visit = Visit(session.code, request.build_absolute_uri(request.path), request.GET.dict())
     recruit = await session.recruiter.admit(recruitment.settings, visit)
     excluding = recruitment.exclude_returning and not session.rehearsal
-    if excluding and await sync_to_async(_took_part_before)(session, visitor, recruit):
+    if excluding and await database_sync_to_async(_took_part_before)(session, visitor, recruit):
         raise Refused("returning")
     return recruit
 
