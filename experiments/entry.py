@@ -4,21 +4,22 @@ from asgiref.sync import sync_to_async
 from channels.db import database_sync_to_async
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.utils import translation
 from django.views.decorators.http import require_safe
 
 from experiments.directory import afind_session
 from experiments.live import identity
 from experiments.models import Enrolment, Participant, Session
+from experiments.participant_page import render_page, render_refusal
 from experiments.recruiters.base import Recruit, Refused, Visit
-from surveys.markdown import render_markdown
 from surveys.pictures import picture_of
 
 
 @require_safe
 async def join(request: HttpRequest, code: str) -> HttpResponse:
-    session = await _session_or_404(code.lower())
+    try:
+        session = await afind_session(code.lower())
+    except Session.DoesNotExist:
+        return HttpResponse(render_refusal("not_found", "en"), status=404)
     cookie = request.COOKIES.get(identity.COOKIE) or identity.new_cookie()
     visitor = identity.fingerprint(cookie)
     try:
@@ -29,22 +30,14 @@ async def join(request: HttpRequest, code: str) -> HttpResponse:
         if not await database_sync_to_async(
             Participant.objects.filter(session=session, visitor=visitor).exists
         )():
-            with translation.override(session.design.language):
-                return render(request, "participant/refused.html", {"reason": refusal.reason}, status=403)
-    design = session.design
-    context = {
-        "design": design,
-        "consent": render_markdown(design.consent.text),
-        "instructions": render_markdown(design.instructions),
-        "boot": {
-            "socket": f"/ws/{session.code}/",
-            "ticket": ticket,
-            "title": design.title,
-            "rehearsal": session.rehearsal,
-        },
+            return HttpResponse(render_refusal(refusal.reason, session.design.language), status=403)
+    boot = {
+        "socket": f"/ws/{session.code}/",
+        "ticket": ticket,
+        "title": session.design.title,
+        "rehearsal": session.rehearsal,
     }
-    with translation.override(design.language):
-        response = render(request, "participant/page.html", context)
+    response = HttpResponse(render_page(session.design, boot))
     response["Cache-Control"] = "no-store"
     response.set_cookie(
         identity.COOKIE,
@@ -59,18 +52,12 @@ async def join(request: HttpRequest, code: str) -> HttpResponse:
 
 @require_safe
 async def picture(request: HttpRequest, code: str, token: str) -> HttpResponse:
-    question = (await _session_or_404(code)).pictures.get(token)
-    if question is None:
-        raise Http404
+    try:
+        question = (await afind_session(code)).pictures[token]
+    except (Session.DoesNotExist, KeyError):
+        raise Http404 from None
     content_type, content = await sync_to_async(picture_of)(question)
     return HttpResponse(content, content_type, headers={"Cache-Control": "private, max-age=86400, immutable"})
-
-
-async def _session_or_404(code: str) -> Session:
-    try:
-        return await afind_session(code)
-    except Session.DoesNotExist:
-        raise Http404 from None
 
 
 async def _admit(request: HttpRequest, session: Session, visitor: str) -> Recruit | None:

@@ -1,0 +1,170 @@
+// The participant's page: frames come in, and the screen follows. docs/protocol.md describes the frames.
+
+import { clearCue, cue, keepAwake } from "./attention.js";
+import { setClock, showNotice, showStatus, showTime } from "./bar.js";
+import { connect, disconnect, outbox, post, send, settle } from "./connection.js";
+import { byId, setText, t } from "./dom.js";
+import { forgetAll, openMemory, recall, remember } from "./memory.js";
+import * as screens from "./screens.js";
+import * as steps from "./steps.js";
+
+const RECENTLY_MS = 20_000;
+const SAVED_SHOWN_MS = 2_500;
+const SEATED = ["intake", "lobby", "ready", "round", "held", "review"];
+
+const boot = JSON.parse(byId("boot").textContent);
+let state, view, viewName, previewNext;
+let online = false;
+let justSaved = null; // a timer
+let mishap = null; // what became of the last round's answer, and the step during which to say so
+let touchedAt = -Infinity;
+
+function hear(frame, greeting) {
+  if (frame.now) setClock(frame.now);
+  if (frame.type === "pong" || (frame.type === "lost" && !state)) return;
+  if (frame.type === "reading") return view?.hear?.(frame);
+  if (frame.type === "state") takeSnapshot(frame, greeting);
+  else if (frame.type === "lost") online = false;
+  else if (frame.type === "count") state = state && { ...state, waiting: frame.waiting, needed: frame.needed };
+  else if (frame.type === "stop") {
+    disconnect();
+    if (state?.screen !== "done") state = { screen: "stop", reason: frame.reason };
+  } else takeVerdict(frame);
+  if (state) render();
+  if (frame.type === "invalid" && frame.step == state.step) view.hear?.(frame);
+}
+
+function takeSnapshot(next, greeting) {
+  if (next.participant && !boot.preview) openMemory(`${boot.socket} ${next.participant}`);
+  if (mishap && mishap.step !== next.step) mishap = mishap.step === state.step && mishap.ahead ? { ...mishap, step: next.step, ahead: false } : null;
+  const passed = state?.screen === "round" && !state.saved && next.step > state.step;
+  if (!boot.preview && (passed || next.idle) && !outbox().some(isAnswer)) mishap ??= { name: "missed", step: next.step };
+  state = next;
+  online = true;
+  settle(isOvertaken);
+  if (greeting) outbox().forEach(send);
+  if (performance.now() - touchedAt < RECENTLY_MS) sayHere();
+}
+
+const isAnswer = (frame) => frame.type === "answer";
+
+/** These frames get no reply of their own: the next screen is the reply. */
+function isOvertaken({ type, name }) {
+  if (type === "join") return state.screen !== "welcome";
+  if (type === "form") return state.screen !== name;
+  if (type === "ready") return state.screen !== "ready" || state.ready;
+  return type === "leave" && !SEATED.includes(state.screen);
+}
+
+function takeVerdict({ type, step, values }) {
+  const sent = settle((frame) => (step == null ? frame.type === "form" : frame.step === step));
+  const current = step == state.step;
+  if (type === "saved") {
+    if (recall("draft")?.step === step) {
+      remember("draft", undefined);
+      if (state.screen === "round") viewName = null; // the next round may already be showing that draft
+    }
+    if (current) state = { ...state, saved: true, own: values.length ? { values } : state.own };
+    mishap = null;
+    clearTimeout(justSaved);
+    justSaved = setTimeout(() => {
+      justSaved = null;
+      render();
+    }, SAVED_SHOWN_MS);
+  } else if (sent && isAnswer(sent) && (type === "late" || !current)) {
+    mishap = { name: "late", step: state.step, ahead: current };
+  }
+}
+
+function sayHere() {
+  if (!state?.idle || !online) return;
+  state.idle = false;
+  send({ type: "here" });
+}
+
+const isBusy = () => outbox().some((frame) => !isAnswer(frame) || frame.step === state.step);
+
+function act(frame) {
+  if (boot.preview) return previewNext();
+  if (frame.type === "leave" || !isBusy()) post(frame);
+  render();
+}
+
+function render() {
+  const { screen, step, saved, participant } = state;
+  const name = JSON.stringify([screen, step, saved, state.ready, state.open, state.reason]);
+  const fresh = name !== viewName;
+  const typing = document.activeElement;
+  if (fresh) {
+    view = (steps[screen] ?? screens[screen])(state, act, boot);
+    byId("screen").replaceChildren(...[view.node].flat().filter(Boolean));
+  }
+  view.update?.(state, isBusy());
+  if (fresh) arrive(typing);
+  viewName = name;
+
+  const over = screen === "done" || screen === "stop";
+  const unsent = outbox().some(isAnswer);
+  const late = mishap?.name === "late";
+  const status = !online ? "reconnecting" : unsent ? "saving" : saved || justSaved ? "saved" : late ? "late" : "connected";
+  showStatus(over || boot.preview ? "" : status);
+  showTime(state);
+  showNotice("unsent", !online && !over && unsent && t("notice_unsent"));
+  showNotice("mishap", screen !== "stop" && mishap && t(`notice_${mishap.name}`));
+  showNotice("paused", !over && state.paused_at && t("notice_paused"));
+  if (showNotice("message", state.message, t("message")) && document.hidden) cue(t("message_cue"));
+  setText(byId("participant"), participant ? t("participant", { id: participant }) : "");
+  byId("leave").hidden = !SEATED.includes(screen);
+  if (!SEATED.includes(screen)) byId("leaving").close();
+  Object.assign(document.body.dataset, { screen, step: step ?? "", saved: Boolean(saved) });
+  if (screen === "done" && !unsent) {
+    disconnect();
+    forgetAll();
+  }
+}
+
+/** On a new screen the focus goes to its heading, unless the person is in the middle of typing. */
+function arrive(before) {
+  const title = document.querySelector("h1");
+  const field = view.typingIn && (before.id === view.typingIn || !document.body.dataset.step) && byId(view.typingIn);
+  if (field) {
+    field.focus();
+    const end = field.value.length;
+    if (field.selectionStart != null) field.setSelectionRange(before.selectionStart ?? end, before.selectionEnd ?? end);
+  } else {
+    title.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
+  if (boot.preview) return;
+  keepAwake(SEATED.includes(state.screen));
+  const calling = state.screen === "ready" && !state.ready;
+  const wanted = ["round", "review", "exit_survey", "done"].includes(state.screen) && !state.saved;
+  if (calling || (wanted && document.hidden)) cue(title.textContent);
+  else clearCue();
+}
+
+for (const type of ["pointerdown", "keydown", "input", "click", "wheel"]) {
+  const touched = () => {
+    touchedAt = performance.now();
+    sayHere();
+  };
+  addEventListener(type, touched, { capture: true, passive: true });
+}
+
+byId("rehearsal").hidden = !boot.rehearsal;
+byId("leave").onclick = () => byId("leaving").showModal();
+byId("stay").onclick = () => byId("leaving").close();
+byId("really-leave").onclick = () => {
+  byId("leaving").close();
+  act({ type: "leave" });
+};
+
+if (boot.preview) {
+  import("./preview.js").then(({ preview }) => {
+    previewNext = preview(boot.preview, (frame) => {
+      viewName = null;
+      forgetAll();
+      hear(frame);
+    });
+  });
+} else connect(boot.socket, hear);
