@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import msgspec
 import numpy as np
@@ -95,8 +95,11 @@ def labels(column: pd.Series) -> np.ndarray:
     return np.array([*texts, ""], dtype=object)[codes]
 
 
-def tidy_answers(table: pd.DataFrame, mapping: Mapping) -> pd.DataFrame:
-    """The mapped columns in the export's long layout, indexed by the table's own row numbers."""
+def tidy_answers(table: pd.DataFrame, mapping: Mapping, unordered: Collection[str] = ()) -> pd.DataFrame:
+    """The mapped columns in the export's long layout, indexed by the table's own row numbers.
+
+    Answers to the `unordered` questions may be text, and become codes.
+    """
     _check_columns(table, mapping)
     tidy = pd.DataFrame(index=table.index)
     for role, default in (("group", "1"), ("arm", ""), ("participant", ""), ("question", "1")):
@@ -108,6 +111,8 @@ def tidy_answers(table: pd.DataFrame, mapping: Mapping) -> pd.DataFrame:
         # Some tools call each person's own visit a session, and that does not divide groups.
         if reused and tidy["participant"].groupby(session).nunique().max() > 1:
             tidy["group"] = tidy["group"].where(tidy["group"] == "", session + "/" + tidy["group"])
+    if (coded := tidy["question"].isin(unordered).to_numpy()).any():
+        table = _with_codes(table, mapping, coded)
     for role in ("truth", "scale"):
         if column := getattr(mapping, role):
             tidy[role] = _amounts(table, column)
@@ -135,6 +140,16 @@ def _check_columns(table: pd.DataFrame, mapping: Mapping) -> None:
     require(table, [*filter(None, named), *mapping.values, *mapping.shown_values])
     if mapping.shown_values and len(mapping.shown_values) != len(mapping.values) - 1:
         raise InputError("Name one column of shown values for each answer column after the first.")
+
+
+def _with_codes(table: pd.DataFrame, mapping: Mapping, rows: np.ndarray) -> pd.DataFrame:
+    """Replaces the answers and truths in `rows` by codes that are equal where the texts are."""
+    columns = [column_key(name) for name in (mapping.value, *mapping.values, mapping.truth) if name]
+    texts = pd.Series(table.loc[rows, columns].to_numpy().ravel(), dtype=object).str.casefold()
+    codes = pd.Series(pd.factorize(texts)[0].astype(str), dtype=object).where(texts.notna())
+    table = table.copy()
+    table.loc[rows, columns] = codes.to_numpy().reshape(-1, len(columns))
+    return table
 
 
 def _amounts(table: pd.DataFrame, column: str) -> np.ndarray:

@@ -29,8 +29,7 @@ class Tables:
     @property
     def unordered(self) -> np.ndarray:
         """By answer: whether its question is a choice or a claim, whose values must not be averaged."""
-        kinds = [] if self.questions is None else self.questions.query("not numeric")["question"]
-        return self.answers["question"].isin(kinds).to_numpy()
+        return self.answers["question"].isin(_unordered(self.questions)).to_numpy()
 
     @property
     def title(self) -> str:
@@ -55,20 +54,21 @@ def read_tables(
     """`changes` replace single fields of the mapping, which is guessed from the headers when not given."""
     table = read_answers(source)
     mapping = _changed(mapping or guess_mapping(table.columns), changes)
-    answers = tidy_answers(table, mapping)
-    del table
     folder = None if isinstance(source, pd.DataFrame) or not Path(source).is_dir() else Path(source)
 
     def beside(name: str) -> Path | None:
         return folder / name if folder and (folder / name).is_file() else None
 
     edges = beside("edges.csv") if edges is None else edges
-    questions, participants, study = map(beside, ("questions.csv", "participants.csv", "study.toml"))
+    asked, participants, study = map(beside, ("questions.csv", "participants.csv", "study.toml"))
+    questions = _questions(read_table(asked, required=["question"])) if asked else None
+    answers = tidy_answers(table, mapping, _unordered(questions))
+    del table
     return Tables(
         answers,
         mapping,
         None if edges is None else _edges(_table(edges, "The edges"), mapping.first_round or 0),
-        _questions(read_table(questions, required=["question"])) if questions else None,
+        questions,
         _participants(read_table(participants, required=["participant"])) if participants else None,
         study.read_text(encoding="utf-8-sig", errors="replace") if study else "",
     )
@@ -113,6 +113,10 @@ def _questions(table: pd.DataFrame) -> pd.DataFrame:
     questions = _text_columns(table, ("question", "prompt", "unit"))
     questions["numeric"] = booleans(table, "numeric") if "numeric" in table else True
     return questions.drop_duplicates("question")
+
+
+def _unordered(questions: pd.DataFrame | None) -> list[str]:
+    return [] if questions is None else questions["question"][~questions["numeric"]].tolist()
 
 
 def _participants(table: pd.DataFrame) -> pd.DataFrame:
