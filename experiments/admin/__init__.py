@@ -1,3 +1,4 @@
 """The researcher's side. Importing a module registers its pages."""
 
-from experiments.admin import sessions  # noqa: F401
+from experiments.admin import data, jobs, researchers, sessions  # noqa: F401
+from experiments.admin.console import views  # noqa: F401

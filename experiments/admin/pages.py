@@ -69,7 +69,6 @@ def render_session_page(
         "tabs": tabs,
         "current_tab": here,
         "title": f"{here['label']} · {session.title}" if here else session.title,
-        "section": "sessions",
     }
     return render_admin_page(request, template, frame | (context or {}))
 
@@ -88,7 +87,7 @@ def _depth(tab: dict[str, Any]) -> int:
 def _with_session(view: Callable[..., HttpResponseBase]) -> Callable[..., Any]:
     @wraps(view)
     def found(request: HttpRequest, pk: int, **kwargs: Any) -> HttpResponseBase:
-        visible = Session.objects.visible_to(request.user).select_related("progress")
+        visible = Session.objects.visible_to(request.user).select_related("progress").defer("study_toml")
         return view(request, get_object_or_404(visible, pk=pk), **kwargs)
 
     return found

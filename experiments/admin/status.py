@@ -11,4 +11,10 @@ class Status(NamedTuple):
 
 
 def status_of(progress: Progress) -> Status:
-    return Status("Open", "live") if progress.ended_at is None else Status("Finished", "good")
+    if progress.ended_at is not None:
+        return Status("Aborted", "bad") if progress.aborted else Status("Finished", "good")
+    if progress.paused_at is not None:
+        return Status("Paused", "warning")
+    if progress.starting or not progress.lobby_open:
+        return Status("Running", "live")
+    return Status("Open" if progress.starts_at is None else "Scheduled", "live")

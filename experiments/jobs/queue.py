@@ -1,4 +1,4 @@
-"""Asking for jobs and starting them. Any worker may do either; a lock in the data folder makes them take turns."""
+"""Asking for jobs and starting them. Any worker may; a lock in the data folder makes them take turns."""
 
 import contextlib
 import os

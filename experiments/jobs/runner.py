@@ -1,5 +1,6 @@
 """A job's own process."""
 
+import contextlib
 import logging
 import os
 import shutil
@@ -23,7 +24,7 @@ logger = logging.getLogger(__name__)
 def run_job(pk: int, attempt: int) -> None:
     """Holds the job's lock throughout, which is how the server knows that it is alive."""
     mine = Job.objects.filter(pk=pk, attempts=attempt)
-    with named_lock(pk):
+    with named_lock(pk) as lock:
         mine.filter(status=Job.Status.STARTING).update(status=Job.Status.RUNNING)
         job = mine.filter(status=Job.Status.RUNNING).first()
         if job is None:
@@ -32,6 +33,8 @@ def run_job(pk: int, attempt: int) -> None:
         error = _attempt(job)
         if not mine.update(status=Job.Status.FAILED if error else Job.Status.DONE, error=error):
             shutil.rmtree(job.folder, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        os.unlink(lock.lock_file)
 
 
 def _attempt(job: Job) -> str:

@@ -1,0 +1,26 @@
+import time
+
+from experiments.actions.notices import ring
+from experiments.actions.store import load_progress
+from experiments.directory import forget_session
+from experiments.jobs.files import forget_files
+from experiments.models import Answer, Exposure, Session
+from surveys.errors import InputError
+
+ROWS_AT_ONCE = 10_000
+BREATHER_SECONDS = 0.03  # long enough for a waiting writer to take SQLite's lock
+
+
+def delete_session(session: Session) -> None:
+    """The big tables go in short transactions, so that other sessions' rounds keep turning."""
+    session_id = session.pk
+    if load_progress(session_id).ended_at is None:
+        raise InputError("This session is still running. Let it finish, or abort it in the console, first.")
+    forget_files(session)
+    for table in (Exposure, Answer):
+        batch = table.objects.filter(session=session).values("pk")[:ROWS_AT_ONCE]
+        while table.objects.filter(pk__in=batch).delete()[0] == ROWS_AT_ONCE:
+            time.sleep(BREATHER_SECONDS)
+    session.delete()
+    forget_session(session.code)
+    ring(session_id)

@@ -1,0 +1,81 @@
+from datetime import datetime
+from functools import cache
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from django import forms
+from django.forms.utils import from_current_timezone
+from django.utils import timezone
+
+from experiments.engine.records import Start
+from surveys.design import MAX_PARTICIPANTS, Design
+
+MOST_BOTS = 1_000
+CLASS_SIZE = 30
+
+
+@cache
+def _zones() -> list[tuple[str, str]]:
+    names = sorted(available_timezones() - {"localtime", "Factory"})
+    return [("", "Choose…"), *((name, name.replace("_", " ")) for name in names)]
+
+
+class LocalTimeField(forms.DateTimeField):
+    """The time as typed. Its zone is another field."""
+
+    def to_python(self, value: Any) -> datetime | None:
+        with timezone.override("UTC"):
+            moment = super().to_python(value)
+        return moment and moment.replace(tzinfo=None)
+
+
+class LaunchForm(forms.Form):
+    size = forms.IntegerField(label="Seats", min_value=1, max_value=MAX_PARTICIPANTS)
+    start = forms.ChoiceField(choices=[(start.value, start.value) for start in Start], initial="quorum")
+    quorum = forms.IntegerField(label="People needed", min_value=1, required=False)
+    starts_at = LocalTimeField(
+        label="Date and time", required=False, widget=forms.DateTimeInput({"type": "datetime-local"})
+    )
+    zone = forms.ChoiceField(label="Time zone", choices=_zones, required=False)
+    seed = forms.IntegerField(
+        min_value=0,
+        max_value=2**63 - 1,
+        required=False,
+        help_text="Fixes arms, question order and graphs. If you leave it empty, one is drawn and recorded.",
+    )
+    bots = forms.BooleanField(required=False, initial=True)
+
+    def __init__(self, data: Any, design: Design, rehearsal: bool) -> None:
+        if data is not None:  # fields of the other kinds of start are hidden, and may hold anything
+            data = data.copy()
+            for name, start in (("quorum", Start.QUORUM), ("starts_at", Start.SCHEDULE)):
+                if data.get("start") != start:
+                    data.pop(name, None)
+        size = design.lobby.group_size * len(design.arms) or max(CLASS_SIZE, design.lobby.smallest_group)
+        super().__init__(data, initial={"size": size}, label_suffix="")
+        self.rehearsal = rehearsal
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        data["bots"] = self.rehearsal and data["bots"]
+        if data["bots"] and data.get("size", 0) > MOST_BOTS:
+            advice = "For more, untick the bots and use “crowdwise rehearse --url” from another computer."
+            self.add_error("size", f"The server itself fills at most {MOST_BOTS:,} seats with bots. {advice}")
+        if data.get("start") == Start.SCHEDULE and not self.errors.keys() & {"starts_at", "zone"}:
+            self._clean_schedule(data)
+        return data
+
+    def _clean_schedule(self, data: dict[str, Any]) -> None:
+        if not data["starts_at"]:
+            self.add_error("starts_at", "Say when the session starts.")
+        elif not data["zone"]:
+            self.add_error("zone", "Say which time zone you mean.")
+        else:
+            try:
+                with timezone.override(ZoneInfo(data["zone"])):
+                    data["starts_at"] = from_current_timezone(data["starts_at"])
+            except forms.ValidationError:
+                self.add_error("starts_at", "The clocks change then, so that time comes twice or not at all.")
+                return
+            if data["starts_at"] <= timezone.now():
+                self.add_error("starts_at", f"That time has already passed in {data['zone']}.")

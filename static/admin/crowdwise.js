@@ -1,0 +1,28 @@
+// What every researcher's page does: local times, the browser's time zone, copy buttons and awaited downloads.
+
+for (const time of document.querySelectorAll("time[datetime]")) {
+  const moment = new Date(time.dateTime);
+  time.title = moment.toLocaleString(undefined, { dateStyle: "full", timeStyle: "long" });
+  time.textContent = moment.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}
+
+const zone = document.querySelector("select[name=zone]");
+if (zone && !zone.value) zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+for (const button of document.querySelectorAll("[data-copy-from]")) {
+  const label = button.textContent;
+  button.addEventListener("click", () => {
+    document.getElementById(button.dataset.copyFrom).select();
+    // The clipboard API exists only over HTTPS, and a classroom's server is plain HTTP.
+    button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl-C";
+    setTimeout(() => (button.textContent = label), 2000);
+  });
+}
+
+// A download that the researcher has been waiting for starts by itself, once.
+const address = new URL(location);
+if (address.searchParams.has("save")) {
+  address.searchParams.delete("save");
+  history.replaceState(null, "", address);
+  document.querySelector("a[data-awaited]")?.click();
+}

@@ -1,0 +1,145 @@
+import { poll } from "../admin/poll.js";
+import { byId, clock, html, number, stat, svg } from "./drawing.js";
+import { showEvents } from "./events.js";
+import { drawGraph } from "./graph.js";
+import { giveOrder } from "./orders.js";
+import { drawRounds } from "./rounds.js";
+import { scaleFor } from "./scales.js";
+
+const root = byId("console");
+const view = { page: 0, group: 1, question: "", known: "" };
+let focus = null;
+
+const refresh = poll(() => `${root.dataset.state}?${new URLSearchParams(view)}`, show, showTrouble);
+
+function look(changes) {
+  Object.assign(view, changes, { known: "" });
+  refresh();
+}
+
+function say(id, words) {
+  byId(id).hidden = !words;
+  if (byId(id).textContent !== words) byId(id).textContent = words;
+}
+
+function showTrouble(status) {
+  const causes = { 401: "You are logged out. Reload the page.", 404: "This session has been deleted." };
+  say("trouble", causes[status] ?? "The server is not answering, so this page is out of date. Trying again…");
+}
+
+function show(state) {
+  view.known = state.revision;
+  say("trouble", state.botsError && `The bots had trouble: ${state.botsError}`);
+  Object.assign(byId("session-status"), { textContent: state.status.label, className: `badge ${state.status.tone}` });
+  say("phase", state.phase);
+  say("timer", state.timer ? `${state.paused ? "Paused with " : ""}${clock(state.timer.seconds)} ${state.timer.label}` : "");
+  byId("banner").hidden = !state.message;
+  byId("banner-text").textContent = state.message;
+  byId("join").hidden = !state.lobbyOpen;
+  showControls(state);
+  showCounts(state);
+  showGroups(state);
+  if (state.events) {
+    showEvents(byId("events"), state.events);
+    focus = state.focus;
+    showFocus();
+  }
+}
+
+function showControls(state) {
+  const offered = {
+    start: state.canStart && !state.paused,
+    pause: !state.paused,
+    resume: state.paused,
+    extend: state.timer,
+    advance: state.running && !state.rolling && !state.paused,
+    "close-window": state.running && state.rolling && !state.paused,
+  };
+  for (const [id, makesSense] of Object.entries(offered)) byId(id).hidden = state.ended || !makesSense;
+  byId("advance").dataset.step = state.step ?? "";
+  byId("advance").title = state.running > 1 ? "In every group that is at this round" : "";
+  for (const control of root.querySelectorAll("[data-while-running]")) control.hidden = state.ended;
+  for (const control of root.querySelectorAll("[data-when-over]")) control.hidden = !state.ended;
+}
+
+function showCounts(state) {
+  const counts = [
+    [state.arrived, "arrived"],
+    state.lobbyOpen && [state.waiting, state.needed ? `in the lobby, of ${number(state.needed)} needed` : "in the lobby"],
+    [state.seated, `of ${number(state.seats)} seats taken`],
+    state.running && [state.playing, "taking part"],
+    state.running && [state.answered, state.rolling ? "have finished" : "have answered"],
+    state.groupCount > 1 && [state.groupCount - state.running, `of ${state.groupCount} groups finished`],
+  ];
+  byId("stats").replaceChildren(...counts.filter(Boolean).map(([count, label]) => stat(number(count), label)));
+}
+
+// Rows are kept and filled in, so that a button is never replaced under a finger or the keyboard's focus.
+function showGroups(state) {
+  const body = byId("group-rows");
+  const pages = Math.ceil(state.groupCount / root.dataset.pageSize);
+  byId("groups").hidden = !state.groupCount || (state.ended && state.groupCount === 1);
+  byId("pager").hidden = pages < 2;
+  byId("page").textContent = `${view.page + 1} of ${pages}`;
+  byId("earlier").disabled = view.page === 0;
+  byId("later").disabled = view.page >= pages - 1;
+  byId("answered-head").textContent = state.rolling ? "Finished" : "Answered";
+  while (body.rows.length > state.groups.length) body.deleteRow(-1);
+  while (body.rows.length < state.groups.length) body.append(byId("group-row").content.cloneNode(true));
+  state.groups.forEach((group, index) => {
+    const row = body.rows[index];
+    const over = group.seconds === null;
+    const cells = { ...group, name: `Group ${group.number}`, time: over ? null : clock(group.seconds) };
+    for (const cell of row.querySelectorAll("[data-cell]")) cell.textContent = cells[cell.dataset.cell] ?? "–";
+    Object.assign(row.querySelector("button"), { onclick: () => look({ group: group.number }), ariaPressed: group.number === view.group });
+    for (const button of row.querySelectorAll("[data-verb]")) {
+      Object.assign(button.dataset, { group: group.number, step: group.step });
+      button.hidden = over || state.rolling || state.groupCount === 1;
+    }
+  });
+}
+
+function showFocus() {
+  byId("focus").hidden = !focus;
+  if (!focus) return;
+  const { question, rounds, nodes, size, sampled, awaited } = focus;
+  const scale = scaleFor(question, rounds);
+  const swatch = (fill) => svg("svg", { viewBox: "0 0 2 2" }, svg("circle", { cx: 1, cy: 1, r: 1, fill }));
+  say("focus-title", `Group ${focus.group}: ${question.prompt}`);
+  say("awaited", awaited.length ? `Group ${focus.group} is waiting for ${awaited.join(", ")}.` : "");
+  drawGraph(byId("graph"), focus, scale);
+  byId("legend").replaceChildren(...scale.legend.map(([label, colour]) => html("span", {}, swatch(colour), label)));
+  drawRounds(byId("rounds"), question, rounds, scale, 360);
+  const part = (count) => (count < size ? `Showing ${count} of ${number(size)} people. ` : "");
+  say("graph-note", `${part(nodes.length)}A dark ring: has answered this round. Faded: gone.`);
+  say("rounds-note", part(sampled) + (question.numeric ? "The bar marks the median, and the box the middle half." : ""));
+}
+
+async function order(fields) {
+  say("refusal", await giveOrder(root.dataset.order, root.querySelector("[name=csrfmiddlewaretoken]").value, fields));
+  refresh();
+}
+
+document.addEventListener("click", ({ target, detail }) => {
+  const { verb, open, close, participant } = target.dataset;
+  if (verb && (detail < 2 || verb === "extend")) order({ ...target.dataset }); // a double click is one order
+  if (open) byId(open).showModal();
+  if (close !== undefined) target.closest("dialog").close();
+  if (participant && !root.querySelector("[data-open=remove-dialog]").hidden) {
+    byId("participant").value = participant;
+    byId("remove-dialog").showModal();
+  }
+});
+
+document.querySelectorAll("dialog form").forEach((form) =>
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    order(new FormData(form));
+    form.closest("dialog").close();
+    form.reset();
+  }),
+);
+byId("question").addEventListener("change", ({ target }) => look({ question: target.value }));
+byId("earlier").addEventListener("click", () => look({ page: Math.max(0, view.page - 1) }));
+byId("later").addEventListener("click", () => look({ page: view.page + 1 }));
+addEventListener("resize", showFocus);

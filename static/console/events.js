@@ -1,0 +1,30 @@
+import { html } from "./drawing.js";
+
+const ORDERS = {
+  start: "started the session",
+  pause: "paused",
+  resume: "resumed",
+  extend: "added time",
+  advance: "ended the round",
+  remove: "removed",
+  message: "changed the message",
+  abort: "aborted the session",
+};
+
+function sentence({ kind, actor, group, participant }) {
+  const plain = kind.replaceAll("_", " ");
+  const what = actor ? `${actor} ${ORDERS[kind] ?? plain}` : plain[0].toUpperCase() + plain.slice(1);
+  return [what, participant, group && `(group ${group})`].filter(Boolean).join(" ");
+}
+
+export function showEvents(list, events) {
+  const lines = events.map((event) =>
+    html(
+      "li",
+      {},
+      html("time", {}, new Date(1000 * event.at).toLocaleTimeString()),
+      html("span", {}, sentence(event), " ", html("span", { class: "muted" }, event.detail)),
+    ),
+  );
+  list.replaceChildren(...(lines.length ? lines : [html("li", { class: "muted" }, "Nothing has happened yet.")]));
+}

@@ -1,0 +1,98 @@
+import { poll } from "../admin/poll.js";
+import { ascending, byId, clock, number, quantile, stat, tally, wording } from "./drawing.js";
+import { giveOrder } from "./orders.js";
+import { drawRounds } from "./rounds.js";
+import { scaleFor } from "./scales.js";
+
+let slides = [];
+let current = 0;
+
+const write = (id, words) => (byId(id).textContent = words);
+const refresh = poll(() => document.body.dataset.state, show, () => void write("trouble", "Reconnecting…"));
+
+function only(id) {
+  for (const section of document.querySelectorAll("main > section")) section.hidden = section.id !== id;
+}
+
+function show(state) {
+  write("trouble", "");
+  byId("start").hidden = !state.canStart || state.paused || !(state.waiting || state.rolling);
+  if (byId("start").hidden) write("refusal", "");
+  if (state.ended) {
+    only("over");
+    write("over-words", state.error || "Working out the results…");
+    if (state.results) loadResults(state.results);
+    return Boolean(state.results);
+  }
+  if (state.lobbyOpen) {
+    only("lobby");
+    const count = state.waiting + state.seated;
+    write("head-count", number(count));
+    write("head-words", count === 1 ? "person is here" : "people are here");
+    write("lobby-timer", state.timer ? `${clock(state.timer.seconds)} ${state.timer.label}` : "");
+  } else {
+    only("playing");
+    const total = Math.max(state.answered, state.rolling ? state.seated : state.playing);
+    write("phase", state.paused ? "Paused" : state.phase);
+    write("timer", state.timer ? clock(state.timer.seconds) : "");
+    write("answered", `${number(state.answered)} of ${number(total)} have ${state.rolling ? "finished" : "answered"}`);
+    byId("bar").value = state.answered / (total || 1);
+    write("message", state.message);
+    byId("message").hidden = !state.message;
+  }
+  return false;
+}
+
+async function loadResults(address) {
+  try {
+    slides = await (await fetch(address)).json();
+  } catch {
+    return setTimeout(refresh, 1000);
+  }
+  if (slides.length) turn(0);
+  else write("over-words", "There are no answers to show.");
+}
+
+function turn(by) {
+  if (!slides.length) return;
+  current = Math.min(slides.length - 1, Math.max(0, current + by));
+  const { question, arm, rounds } = slides[current];
+  only("results");
+  write("prompt", question.prompt + (arm && ` (${arm})`));
+  byId("figures").replaceChildren(...figures(question, rounds.filter((values) => values.length)));
+  byId("slides").hidden = slides.length < 2;
+  write("slide", `${current + 1} of ${slides.length}`);
+  byId("earlier").disabled = current === 0;
+  byId("later").disabled = current === slides.length - 1;
+  byId("rounds").replaceChildren();
+  drawRounds(byId("rounds"), question, rounds, scaleFor(question, rounds), byId("rounds").clientHeight);
+}
+
+function figures(question, rounds) {
+  const centre = (values) => (question.numeric ? quantile(ascending(values), 0.5) : tally(values)[0][0]);
+  const name = question.numeric ? "Median" : "Commonest answer";
+  const shown = [stat(wording(question, centre(rounds[0])), `${name}, alone`)];
+  if (rounds.length > 1) shown.push(stat(wording(question, centre(rounds.at(-1))), `${name}, last round`));
+  if (question.truth === null) return shown;
+  shown.push(stat(wording(question, question.truth), "The truth"));
+  shown.at(-1).classList.add("good");
+  if (question.numeric) {
+    const miss = Math.abs(centre(rounds[0]) - question.truth);
+    const beaten = rounds[0].filter((value) => Math.abs(value - question.truth) > miss).length;
+    shown.push(stat(`${beaten} of ${rounds[0].length}`, "first answers were worse than their median"));
+  }
+  return shown;
+}
+
+byId("start").addEventListener("click", async ({ target }) => {
+  const refusal = await giveOrder(target.dataset.order, target.dataset.token, { verb: "start" });
+  write("refusal", refusal);
+  refresh();
+});
+byId("earlier").addEventListener("click", () => turn(-1));
+byId("later").addEventListener("click", () => turn(1));
+addEventListener("keydown", ({ key }) => {
+  const by = { ArrowLeft: -1, PageUp: -1, ArrowRight: 1, PageDown: 1 }[key]; // a presenter's clicker sends the page keys
+  if (by) turn(by);
+});
+addEventListener("resize", () => turn(0));
