@@ -38,6 +38,7 @@ async def run_bots(
     log: TextIO | None = None,
     only_rehearsals: bool = False,
     show_progress: bool = False,
+    headers: dict[str, str] | None = None,
 ) -> Crowd:
     """Play until every bot has finished or failed. `{n}` in the link becomes each bot's number.
 
@@ -60,6 +61,7 @@ async def run_bots(
     failures: Counter[str] = Counter()
     door = asyncio.Semaphore(JOINING_AT_ONCE)
     async with http_client() as http:
+        http.headers.update(headers or {})
         try:
             boot = (await load_page(http, join_url.replace("{n}", "1"))).boot
         except (BotFailure, *NETWORK_ERRORS) as error:

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from django.conf import settings
 from django.http import HttpRequest
 
 from experiments.actions.store import load_progress
@@ -43,6 +44,8 @@ def fill_seats(job: Job, progress: Progress) -> None:
             seed=session.seed,
             design=session.design,
             only_rehearsals=True,
+            # The bots are behind the TLS proxy already. Without this they would be redirected out to it.
+            headers={"X-Forwarded-Proto": "https"} if settings.SECURE_SSL_REDIRECT else None,
         )
     )
     if crowd.failures:
