@@ -1,0 +1,96 @@
+"""Suggestions and votes on values that differ from item to item, such as phone numbers.
+
+A wrong suggestion is any one of an attribute's `rivals` wrong values, a number learnt from how often wrong
+suggestions coincide. The truth may be a value that nobody has named. Where several values may be right,
+each is judged alone.
+"""
+
+import numpy as np
+
+from analysis.quality.claims import SUGGESTION, Claims
+from analysis.quality.shared_labels import by_symbol_and_contributor
+from analysis.quality.skills import Alphabet
+
+_PRIOR_PAIRS = 4.0
+_IMPOSSIBLE = -1e9
+
+
+class OpenValues:
+    """The state of a claim is whether its value is true (0) or false (1), and its symbol is its kind."""
+
+    # Votes on true values and votes on false ones have separate rates: people agree more than they object.
+    alphabet = Alphabet(
+        family=np.array([[0, 1, 1], [0, 2, 2]]),
+        right=np.array([[True, True, False], [False, False, True]]),
+        possible=np.ones((2, 3), bool),
+    )
+
+    def __init__(self, claims: Claims) -> None:
+        self.order = by_symbol_and_contributor(claims.kind, claims)
+        self.symbol = claims.kind[self.order]
+        claimed = claims.key(claims.question, claims.label)[self.order]
+        self.keys, value = np.unique(np.concatenate([claimed, claims.gold]), return_inverse=True)
+        self.value, gold = value[: len(claims)], value[len(claims) :]
+        self.question, label = np.divmod(self.keys, len(claims.labels))
+        self.attribute = claims.attribute[self.question]
+        self.attributes = len(claims.attributes)
+        self.alone = claims.multiple[self.attribute]
+        # A contest is a set of values of which at most one is true.
+        opens = self.alone | (np.diff(self.question, prepend=-1) > 0)
+        self.starts, self.contest = np.flatnonzero(opens), np.cumsum(opens) - 1
+        self.sizes = np.bincount(self.contest)
+        self.settled = claims.has_gold[self.question]
+        self.fixed = np.where(self.settled, _IMPOSSIBLE, 0)
+        self.fixed[gold] = -_IMPOSSIBLE
+        self.suggested = self.value[self.symbol == SUGGESTION]
+        self.suggestions = np.bincount(self.suggested, minlength=len(self.keys)).astype(float)
+        self.only_voted = (self.suggestions == 0) & (np.bincount(self.value, minlength=len(self.keys)) > 0)
+        named = np.unique(self.attribute * len(claims.labels) + label) // len(claims.labels)
+        self.expected_rivals = np.clip(np.bincount(named, minlength=self.attributes) - 1.0, 2, 10)
+        self._rivals = self.expected_rivals
+        self.voted_odds = np.ones(self.attributes)
+        self.probability: np.ndarray | None = None
+
+    def update(self, message: np.ndarray) -> np.ndarray:
+        """Combines the claims' messages, and returns the belief about each claim's state."""
+        if self.probability is not None:
+            self._learn_rivals(self.probability)
+        rivals = self._rivals[self.attribute]
+        unnamed = rivals[self.starts] * (1 - 1 / rivals[self.starts]) ** (self.sizes - 1) + 1e-9
+        prior = np.where(self.only_voted, self.voted_odds[self.attribute] * rivals, 1)
+        score = np.bincount(self.value, np.log(message[0] / message[1]), len(self.keys))
+        score += self.suggestions * np.log(rivals) + np.log(prior) + self.fixed
+        top = np.maximum(np.maximum.reduceat(score, self.starts), np.log(unnamed))
+        weight = np.exp(np.maximum(score - top[self.contest], -40))
+        total = np.add.reduceat(weight, self.starts) + np.exp(np.log(unnamed) - top)
+        self.probability = weight / total[self.contest]
+        if self.only_voted.any():
+            expected = prior / (np.add.reduceat(prior, self.starts) + unnamed)[self.contest]
+            self._learn_voted_odds(self.probability, expected)
+        return np.array([self.probability, 1 - self.probability], np.float32).take(self.value, axis=1)
+
+    def values(self) -> tuple[np.ndarray, np.ndarray]:
+        """The sorted keys of the values, and their probabilities."""
+        assert self.probability is not None
+        return self.keys, self.probability
+
+    def rivals(self) -> np.ndarray:
+        """For each attribute, the number of wrong values over which mistakes spread."""
+        return self._rivals
+
+    def _learn_voted_odds(self, probability: np.ndarray, expected: np.ndarray) -> None:
+        """How often a value that was put to the vote, but suggested by nobody here, turns out true."""
+        found, foreseen = (
+            np.bincount(self.attribute, share * self.only_voted, self.attributes) + 2
+            for share in (probability, expected)
+        )
+        self.voted_odds = np.clip(self.voted_odds * found / foreseen, 0.02, 20)
+
+    def _learn_rivals(self, probability: np.ndarray) -> None:
+        count, wrong = self.suggestions, self.suggestions * (1 - probability)
+        others, wrong_others = (np.bincount(self.question, n)[self.question] - n for n in (count, wrong))
+        both_wrong = np.where(self.alone, wrong * wrong_others, count * others * (1 - 2 * probability))
+        alike = np.bincount(self.attribute, wrong * (count - 1), self.attributes)
+        unlike = np.maximum(np.bincount(self.attribute, both_wrong, self.attributes), 0)
+        rivals = (alike + unlike + _PRIOR_PAIRS) / (alike + _PRIOR_PAIRS / self.expected_rivals)
+        self._rivals = np.minimum(rivals, 1000)

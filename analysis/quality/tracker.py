@@ -1,0 +1,240 @@
+"""Claim inference as claims arrive.
+
+A new claim moves its own question, and the credit of those who answered it, at once. Whenever the claims
+have grown by a quarter, the full inference is run on all of them, so the cost per claim stays constant.
+"""
+
+import math
+from collections.abc import Collection, Hashable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from analysis.quality.claims import DISAGREE, GOLD_SEPARATOR, KINDS, SUGGESTION, Claims, read_claims
+from analysis.quality.inference import DECISIONS, Inference, Thresholds, infer, row_priors
+from analysis.quality.propagation import PRIOR_CLAIMS
+from analysis.quality.sources import Progress, Source
+
+_GROWTH, _FIRST_REFIT = 1.25, 30
+_FIRST_QUALITY, _FIRST_RIVALS = 0.7, 2.0
+_NOTICEABLE = 0.01
+
+
+class _Claim(NamedTuple):
+    contributor: Hashable
+    item: Hashable
+    attribute: str
+    label: str
+    kind: int
+    gold: str | None
+    multiple: bool
+    prior: float
+
+
+@dataclass(slots=True)
+class _Record:
+    """A contributor's expected right claims and all their claims, the prior's included."""
+
+    hits: float
+    weight: float
+    claims: int = 0
+
+    @property
+    def quality(self) -> float:
+        return min(max(self.hits / self.weight, 0.01), 0.99)
+
+
+@dataclass(slots=True)
+class _Contest:
+    """Values of which at most one is true, with log weights. `voices` holds each claim's sign and weight."""
+
+    unnamed: float
+    scores: dict[str, float] = field(default_factory=dict)
+    credited: dict[str, float] = field(default_factory=dict)
+    voices: dict[str, dict[Hashable, tuple[int, float]]] = field(default_factory=dict)
+    gold: frozenset[str] | None = None
+
+    def chances(self) -> dict[str, float]:
+        if self.gold is not None:
+            return {value: float(value in self.gold) for value in self.scores}
+        top = max(self.unnamed, *self.scores.values())
+        weights = {value: math.exp(score - top) for value, score in self.scores.items()}
+        total = sum(weights.values()) + math.exp(self.unnamed - top)
+        return {value: weight / total for value, weight in weights.items()}
+
+
+class Tracker:
+    """Starts from `history`, if there is one, and takes further claims through `add`."""
+
+    def __init__(
+        self,
+        history: Source | None = None,
+        *,
+        multiple: Collection[str] | bool = (),
+        accept: float = 0.9,
+        reject: float = 0.1,
+    ) -> None:
+        self.thresholds = Thresholds(accept, reject)
+        self._multiple = multiple
+        self._claims: list[_Claim] = []
+        self._records: dict[Hashable, _Record] = {}
+        self._contests: dict[tuple[Hashable, str, str], _Contest] = {}
+        self._spelling: dict[str, str] = {}
+        self._rivals: dict[str, float] = {}
+        self._newcomer_quality, self._next_refit = _FIRST_QUALITY, float(_FIRST_REFIT)
+        if history is not None:
+            self._claims += self._rows(read_claims(history), None)
+            self.refit()
+
+    def add(
+        self, claims: Source | Claims, *, prior: ArrayLike | None = None, progress: Progress | None = None
+    ) -> pd.DataFrame:
+        """Takes claims in time order. Returns them in that order, each with its contributor's `quality`
+        just before it, and its value's `probability` and `decision` just after.
+        """
+        claims = read_claims(claims)
+        quality, probability = np.empty((2, len(claims)))
+        for position, claim in enumerate(self._rows(claims, prior)):
+            self._claims.append(claim)
+            quality[position] = self._hear(claim)
+            if len(self._claims) >= self._next_refit:
+                self.refit()
+                if progress:
+                    progress(position / len(claims), "Replaying claims")
+            probability[position] = self._contests[_contest_key(claim)].chances()[claim.label]
+        columns = ("time", "contributor", "item", "attribute", "label", "kind")
+        rows = claims.row[np.argsort(claims.time, kind="stable")]
+        return claims.frame.iloc[rows].filter(columns).assign(quality=quality, **self._verdicts(probability))
+
+    @property
+    def values(self) -> pd.DataFrame:
+        """Every value with its present `probability` and `decision`."""
+        rows = [
+            (item, self._spelling[attribute], self._spelling[value], chance)
+            for (item, attribute, _), contest in self._contests.items()
+            for value, chance in contest.chances().items()
+        ]
+        table = pd.DataFrame(rows, columns=["item", "attribute", "label", "probability"])
+        return table.assign(**self._verdicts(table["probability"].to_numpy(float)))
+
+    @property
+    def contributors(self) -> pd.DataFrame:
+        rows = [(name, record.quality, record.claims) for name, record in self._records.items()]
+        return pd.DataFrame(rows, columns=["contributor", "quality", "claims"])
+
+    def refit(self) -> Inference:
+        """Runs the full inference on every claim so far, and goes on from its result."""
+        table = pd.DataFrame(self._claims, columns=_Claim._fields)
+        table["kind"] = np.array(KINDS)[table["kind"].to_numpy(int)]
+        prior = table["prior"] if table["prior"].notna().any() else None
+        result = infer(table, prior=prior, accept=self.thresholds.accept, reject=self.thresholds.reject)
+        people, claims = result.contributors, result.claims
+        self._records = {
+            name: _Record(quality * (count + PRIOR_CLAIMS), count + PRIOR_CLAIMS, count)
+            for name, quality, count in people.to_numpy(object).tolist()
+        }
+        self._newcomer_quality = people["quality"][people["claims"] <= people["claims"].quantile(0.5)].mean()
+        self._rivals = dict(zip(claims.attributes, result.beliefs.rivals.tolist(), strict=True))
+        several = set(claims.attributes[claims.multiple])
+        self._contests = {}
+        named = result.values[["item", "attribute", "label"]].to_numpy(object).tolist()
+        for (item, attribute, value), chance in zip(named, result.beliefs.probability.tolist(), strict=True):
+            key = item, attribute, value if attribute in several else ""
+            contest = self._contests.setdefault(key, _Contest(0))
+            contest.scores[value], contest.credited[value] = math.log(chance), chance
+        for contest in self._contests.values():
+            contest.unnamed = math.log(max(1 - sum(contest.credited.values()), 1e-6))
+        for claim in self._claims:
+            self._note(claim, self._contests[_contest_key(claim)])
+        self._next_refit = max(len(self._claims) * _GROWTH, _FIRST_REFIT)
+        return result
+
+    def _hear(self, claim: _Claim) -> float:
+        start = self._newcomer_quality if math.isnan(claim.prior) else claim.prior
+        record = self._records.setdefault(claim.contributor, _Record(start * PRIOR_CLAIMS, PRIOR_CLAIMS))
+        quality, rivals = record.quality, self._rivals.get(claim.attribute, _FIRST_RIVALS)
+        contest = self._contests.setdefault(_contest_key(claim), _Contest(0))
+        if claim.label not in contest.scores:
+            share = min(1 / max(rivals + 1 - len(contest.scores), 1), 0.99)
+            share = share if claim.kind == SUGGESTION else 0.5
+            contest.scores[claim.label] = contest.unnamed + math.log(share)
+            contest.unnamed += math.log(1 - share)
+        credited = contest.credited.setdefault(claim.label, 0.5)
+        if earlier := contest.voices.get(claim.label, {}).get(claim.contributor):
+            contest.scores[claim.label] -= earlier[1]
+            record.hits -= credited if earlier[0] > 0 else 1 - credited
+            record.weight -= 1
+        sign, weight = self._note(claim, contest)
+        contest.scores[claim.label] += weight
+        record.hits += credited if sign > 0 else 1 - credited
+        record.weight += 1
+        record.claims += 1
+        for value, chance in contest.chances().items():
+            if abs(change := chance - contest.credited[value]) > _NOTICEABLE:
+                contest.credited[value] = chance
+                for name, (sign, _) in contest.voices.get(value, {}).items():
+                    self._records[name].hits += sign * change
+        return quality
+
+    def _note(self, claim: _Claim, contest: _Contest) -> tuple[int, float]:
+        quality, sign = self._records[claim.contributor].quality, -1 if claim.kind == DISAGREE else 1
+        rivals = self._rivals.get(claim.attribute, _FIRST_RIVALS) if claim.kind == SUGGESTION else 1
+        voice = sign, sign * math.log(rivals * quality / (1 - quality))
+        contest.voices.setdefault(claim.label, {})[claim.contributor] = voice
+        if claim.gold is not None:
+            contest.gold = frozenset(claim.gold.split(GOLD_SEPARATOR) if claim.multiple else [claim.gold])
+        return voice
+
+    def _rows(self, claims: Claims, prior: ArrayLike | None) -> Iterator[_Claim]:
+        """Claims in time order, with texts in one case so that separate tables match."""
+        labels, attributes = (self._folded(names) for names in (claims.labels, claims.attributes))
+        named = () if isinstance(self._multiple, bool) else self._folded(self._multiple)
+        several = claims.multiple | np.isin(attributes, named) | (self._multiple is True)
+        question, label = np.divmod(claims.gold, len(labels))
+        truth = pd.Series(labels[label], dtype=object).groupby(question).agg(GOLD_SEPARATOR.join)
+        gold = truth.reindex(claims.question).to_numpy(object, na_value=None)
+        if "gold" in claims.frame:
+            gold = np.where(claims.frame["gold"].notna().to_numpy()[claims.row], gold, np.array(None))
+        chances, attribute = row_priors(np.nan if prior is None else prior, claims), claims.attribute
+        columns = (
+            claims.contributors[claims.contributor].to_numpy(object),
+            claims.items[claims.question].to_numpy(object),
+            attributes[attribute[claims.question]],
+            labels[claims.label],
+            claims.kind,
+            gold,
+            several[attribute[claims.question]],
+            chances[claims.row],
+        )
+        order = np.argsort(claims.time, kind="stable")
+        return map(_Claim, *(column[order].tolist() for column in columns))
+
+    def _folded(self, texts: Collection[str]) -> np.ndarray:
+        for text in texts:
+            self._spelling.setdefault(text.casefold(), text)
+        return np.array([text.casefold() for text in texts], dtype=object)
+
+    def _verdicts(self, probability: np.ndarray) -> dict[str, np.ndarray]:
+        decision = np.array(DECISIONS)[self.thresholds.decide(probability)]
+        return {"probability": probability.round(6), "decision": decision}
+
+
+def replay(
+    claims: Source | Claims,
+    *,
+    multiple: Collection[str] | bool = (),
+    prior: ArrayLike | None = None,
+    accept: float = 0.9,
+    reject: float = 0.1,
+    progress: Progress | None = None,
+) -> pd.DataFrame:
+    """What was believed as each claim arrived, from that claim and earlier ones only. See `Tracker.add`."""
+    tracker = Tracker(accept=accept, reject=reject)
+    return tracker.add(read_claims(claims, multiple=multiple), prior=prior, progress=progress)
+
+
+def _contest_key(claim: _Claim) -> tuple[Hashable, str, str]:
+    return claim.item, claim.attribute, claim.label if claim.multiple else ""
