@@ -18,7 +18,8 @@ def crowdwise(*arguments, **variables):
 
 
 def test_help_loads_nothing_heavy():
-    script = "import sys; from crowdwise.cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
+    script = "from crowdwise.cli import main; main(['--help'], standalone_mode=False)"
+    script += "; import sys; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "rehearse" in loaded
     assert not loaded & {"django", "numpy", "pandas", "matplotlib", "aiohttp"}
@@ -57,7 +58,7 @@ def test_launch_bots_and_export_agree_on_every_answer(server, tmp_path):
     logged = [
         tuple(json.loads(line)[c] for c in columns) for line in (tmp_path / "log").read_text().splitlines()
     ]
-    exported = pd.read_csv(tmp_path / "data/answers.csv", float_precision="round_trip")[columns]
+    exported = pd.read_csv(tmp_path / "data/answers.csv")[columns]
     assert len(logged) == 8 * 3 * 4
     assert sorted(logged) == sorted(exported.itertuples(index=False, name=None))
 

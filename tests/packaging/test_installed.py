@@ -47,7 +47,7 @@ def installed(request, source, tmp_path):
         (requirement,) = (tmp_path / "dist").glob("*.whl")
     run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")
     (packages,) = (tmp_path / "env").glob("lib/*/site-packages")
-    # A folder named in a .pth file has its own .pth files ignored, so the editable checkout stays out of reach.
+    # A folder named in a .pth file has its own .pth files ignored, so the checkout stays out of reach.
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     pip = [tmp_path / "env/bin/python", "-m", "pip", "install", "--no-deps", "--no-index"]
     run(*pip, "--no-build-isolation", "--ignore-installed", requirement, cwd=tmp_path)
@@ -57,7 +57,8 @@ def installed(request, source, tmp_path):
 
 
 def test_a_rehearsal_and_its_analysis_recover_what_was_planted(installed, tmp_path):
-    run(installed, *["rehearse", "dots-regular", "--bots", "125", "--behaviour", "model", "--out", "data"], cwd=tmp_path)
+    rehearse = ["rehearse", "dots-regular", "--bots", 125, "--behaviour", "model", "--out", "data"]
+    run(installed, *rehearse, cwd=tmp_path)
     run(installed, *["analyze", "data", "--out", "results"], cwd=tmp_path)
     answers, edges, exposures, planted = (
         pd.read_csv(tmp_path / f"data/{name}.csv") for name in ("answers", "edges", "exposures", "planted")
