@@ -10,6 +10,7 @@ from scipy import special
 from analysis.opinion.attrition import lost_share
 from analysis.opinion.crowd import MEASURES, first_and_last
 from analysis.opinion.dataset import Dataset
+from analysis.opinion.grouped import ratio
 
 OUTCOMES = MEASURES | {"lost": "Final answers lost"}
 _COLUMNS = ["outcome", "arm", "baseline", "groups", "paired", "difference", "low", "high", "p", "p_holm"]
@@ -38,33 +39,43 @@ def compare_arms(outcomes: pd.DataFrame, controls: Collection[str] = ()) -> pd.D
             [outcome, arm, baseline, *_compare(values[arm], values[baseline])]
             for baseline, arm in combinations([arm for arm in arms if len(values[arm])], 2)
         ]
-        adjusted = _holm(np.array([test[-1] for test in family]))
+        adjusted = holm(np.array([test[-1] for test in family]))
         tests += [[*test, p] for test, p in zip(family, adjusted, strict=True)]
     return pd.DataFrame(tests, columns=_COLUMNS)
 
 
 def _compare(arm: pd.Series, baseline: pd.Series) -> tuple[int, bool, float, float, float, float]:
-    """Welch's t test, or the paired one where groups went through both arms."""
     shared = arm.index.intersection(baseline.index)
-    paired = 2 * len(shared) > min(len(arm), len(baseline))
-    if paired:
+    if paired := 2 * len(shared) > min(len(arm), len(baseline)):
         samples = [(arm[shared] - baseline[shared]).to_numpy()]
-        difference = samples[0].mean()
     else:
         samples = [side.to_numpy()[~side.index.isin(shared)] for side in (arm, baseline)]
-        difference = samples[0].mean() - samples[1].mean()
-    sizes = np.array([len(sample) for sample in samples])
-    half = p = np.nan
-    if sizes.min() > 1 and (variances := np.array([x.var(ddof=1) for x in samples]) / sizes).any():
-        shares, error = variances / variances.sum(), np.sqrt(variances.sum())
-        freedom = 1 / (shares**2 / (sizes - 1)).sum()
-        half = special.stdtrit(freedom, 0.975) * error
-        p = 2 * special.stdtr(freedom, -abs(difference) / error)
-    return int(sizes.sum()), paired, difference, difference - half, difference + half, p
+    difference, half, p = map(float, t_test(*samples))
+    return sum(map(len, samples)), paired, difference, difference - half, difference + half, p
 
 
-def _holm(p: np.ndarray) -> np.ndarray:
-    order = np.argsort(p)[: np.isfinite(p).sum()]
-    adjusted = np.full(len(p), np.nan)
-    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)).clip(max=1)
-    return adjusted
+def t_test(*samples: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The difference, its 95% half-width and p: Welch's test of two samples, or of one against zero.
+
+    Groups run along the last axis, where NaN is no group, so that many studies can be tested at once.
+    """
+    sizes = np.array([np.isfinite(sample).sum(axis=-1) for sample in samples])
+    means = ratio(np.array([np.nansum(sample, axis=-1) for sample in samples]), sizes)
+    squares = [
+        np.nansum((sample - mean[..., None]) ** 2, axis=-1)
+        for sample, mean in zip(samples, means, strict=True)
+    ]
+    variances = ratio(np.array(squares), sizes * (sizes - 1))
+    difference, variance = means[0] - means[1:].sum(axis=0), variances.sum(axis=0)
+    freedom = 1 / ratio(ratio(variances, variance) ** 2, sizes - 1).sum(axis=0)
+    error = np.sqrt(variance)
+    p = 2 * special.stdtr(freedom, -ratio(np.abs(difference), error))
+    return difference, special.stdtrit(freedom, 0.975) * error, p
+
+
+def holm(p: np.ndarray) -> np.ndarray:
+    """Holm's adjustment of the family along the last axis; a NaN is no test."""
+    order = np.argsort(p, axis=-1)
+    remaining = np.isfinite(p).sum(axis=-1, keepdims=True) - np.arange(p.shape[-1])
+    adjusted = np.maximum.accumulate(np.take_along_axis(p, order, -1) * remaining, axis=-1).clip(max=1)
+    return np.take_along_axis(adjusted, np.argsort(order, axis=-1), -1)

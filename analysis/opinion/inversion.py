@@ -51,7 +51,15 @@ def invert(
         mean_part = np.where(usable[series], parts, 0).sum(axis=1) / np.maximum(rounds, 1)
         observed = np.where(rounds > 0, mean_part, data.final[series])
         noise = population.answer_noise**2 / np.maximum(rounds, 1) + wobble[series] + _LEAST_NOISE
-        _predict(result, data, series, observed, drifting[series], own.__mul__, (own**2 + noise).__rtruediv__)
+        _predict(
+            result,
+            data,
+            series,
+            observed,
+            drifting[series],
+            lambda innate: own * innate,
+            lambda target: target / (own**2 + noise),
+        )
 
     if data.ties and len(
         series := np.flatnonzero(present & ~told[data.trial] & data.ties.linked(data.trial))

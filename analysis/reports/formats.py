@@ -22,6 +22,8 @@ def percent(share: float, *, signed: bool = False) -> str:
     if not math.isfinite(share):
         return MISSING
     whole = round(100 * share)
+    if share > 0 and not whole and not signed:
+        return "<1%"
     return f"{'+' if signed and whole > 0 else ''}{number(whole)}%"
 
 

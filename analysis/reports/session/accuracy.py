@@ -48,8 +48,10 @@ def answers_by_round(findings: Findings) -> Iterator[Block]:
     if len(findings.by_question):
         headings = {"question": "Question", "round": "Round", "n": "Answers", "truth": "Truth"}
         headings |= {name: label for name, (label, _) in _AVERAGES.items()}
-        caption = "All groups together. The geometric mean skips zeros, and needs no answer to be negative."
-        yield table(findings.by_question, headings, caption)
+        caption = "All groups together; by_question.csv has every round. The geometric mean skips zeros."
+        rounds = findings.by_question.groupby("question")["round"]
+        ends = (rounds.rank() == 1) | (rounds.rank(ascending=False) == 1)
+        yield table(findings.by_question[ends], headings, caption)
     if len(findings.choices):
         headings = {"question": "Question", "arm": "Arm", "round": "Round", "n": "Answers"}
         headings |= {"agreement": "With the group's favourite", "share_right": "Right"}

@@ -29,7 +29,7 @@ def debiased_mean(findings: Findings) -> Iterator[Block]:
     headings = {"group": "Group", "question": "Question", "n": "People", "truth": "Truth"}
     headings |= {"innate_mean": "Innate mean", "final_mean": "Final mean", "debiased_mean": "Debiased mean"}
     headings |= {"low": "95% from", "high": "to", "trust": "Correction used"}
-    yield table(estimates, headings, "From estimates.csv.", trust=percent)
+    yield table(estimates, headings, "From estimates.csv.", 18, trust=percent)
 
 
 def verdict(findings: Findings) -> Note:

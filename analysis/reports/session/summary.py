@@ -35,12 +35,12 @@ def summary(findings: Findings) -> Iterator[Block]:
             "warning",
         )
     counts = {
-        "Participants": people,
-        "Groups": answers["group"].nunique(),
-        "Questions": answers["question"].nunique(),
+        "Participant": people,
+        "Group": answers["group"].nunique(),
+        "Question": answers["question"].nunique(),
     }
-    counts["Rounds of revision"] = answers["round"].max()
-    facts = [(number(count), label) for label, count in counts.items()]
+    counts["Revision"] = answers["round"].max()
+    facts = [(number(count), label + "s" * int(count != 1)) for label, count in counts.items()]
     if len(known := findings.alpha["alpha"][findings.alpha["identifiable"]]):
         facts.append((number(known.median(), 2), "Median alpha"))
     yield Facts(facts)
