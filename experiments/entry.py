@@ -1,12 +1,17 @@
 """The pages that participants load. None of them writes: a link preview or a crawler takes no seat."""
 
+from urllib.parse import quote
+
 from asgiref.sync import sync_to_async
 from channels.db import database_sync_to_async
 from django.db.models import Q
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
-from experiments.directory import afind_session
+from experiments.actions.credentials import secret_for_verifying
+from experiments.directory import afind_session, find_session
+from experiments.engine.records import Stage
 from experiments.live import identity
 from experiments.models import Enrolment, Participant, Session
 from experiments.participant_page import render_page, render_refusal
@@ -60,9 +65,24 @@ async def picture(request: HttpRequest, code: str, token: str) -> HttpResponse:
     return HttpResponse(content, content_type, headers={"Cache-Control": "private, max-age=86400, immutable"})
 
 
+@require_safe
+def way_back(request: HttpRequest, code: str) -> HttpResponse:
+    """To a recruiter whose completion link holds the person's id."""
+    visitor = identity.fingerprint(request.COOKIES.get(identity.COOKIE, ""))
+    seat = get_object_or_404(Participant, session__code=code, visitor=visitor, stage=Stage.DONE)
+    enrolment = get_object_or_404(Enrolment, session=seat.session_id, participant=seat.number)
+    link = find_session(code).completion_link(seat.record.outcome)
+    if not link:
+        raise Http404
+    return HttpResponseRedirect(link.replace("{id}", quote(enrolment.external_id, safe="")))
+
+
 async def _admit(request: HttpRequest, session: Session, visitor: str) -> Recruit | None:
     recruitment = session.design.recruitment
-    visit = Visit(session.code, request.build_absolute_uri(request.path), request.GET.dict())
+    secret = ""
+    if session.recruiter.verifies_with_secret(recruitment.settings):
+        secret = await database_sync_to_async(secret_for_verifying)(session)
+    visit = Visit(session.code, request.build_absolute_uri(request.path), request.GET.dict(), secret)
     recruit = await session.recruiter.admit(recruitment.settings, visit)
     excluding = recruitment.exclude_returning and not session.rehearsal
     if excluding and await database_sync_to_async(_took_part_before)(session, visitor, recruit):

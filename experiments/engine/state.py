@@ -74,6 +74,9 @@ class State:
 
     def put_person(self, person: Person) -> None:
         number = person.number
+        if person.erased and (before := self.people.get(number)):  # or their browser would bring it all back
+            self.visitors.pop(before.visitor, None)
+            self.recruits.discard(before.recruit)
         self.people[number] = self.visitors[person.visitor] = self.changes.people[number] = person
         if person.recruit:
             self.recruits.add(person.recruit)
@@ -116,6 +119,8 @@ class State:
         assert group is not None
         self.changes.responses.append(response)
         self.changes.touched.add(group)
+        if response.step == 0 and not self.has_answered(number, 0):  # an erasure writes answers again
+            self.speakers[group].append(number)
         self.answered[number] |= 1 << response.step
         self.last[number] = response
         step = self.steps[group][response.step]
@@ -123,8 +128,6 @@ class State:
             self.latest[step.block][number] = response
         elif response.follows:
             self.follows[number] = response.follows
-        if response.step == 0:
-            self.speakers[group].append(number)
         if response.step == self.groups[group].step and "pending" in self.step_cache[group]:
             self.step_cache[group]["pending"].discard(number)
 

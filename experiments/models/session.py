@@ -62,7 +62,6 @@ class Session(models.Model):
 
     @cached_property
     def setup(self) -> Setup:
-        options = self.design.recruitment.settings
         return Setup(
             design=self.design,
             seed=self.seed,
@@ -70,10 +69,7 @@ class Session(models.Model):
             start=Start(self.start),
             quorum=self.quorum,
             grace_seconds=self.grace_seconds,
-            exits={
-                outcome: Exit(code, self.recruiter.completion_link(options, outcome, code))
-                for outcome, code in self.completion_codes.items()
-            },
+            exits={outcome: self._exit(outcome) for outcome in self.completion_codes},
             pictures={
                 question.key: reverse("picture", args=[self.code, token])
                 for token, question in self.pictures.items()
@@ -89,6 +85,19 @@ class Session(models.Model):
             for question in design.questions + design.intake + design.exit_survey
             if question.dots or question.image
         }
+
+    def completion_link(self, outcome: str) -> str:
+        recruitment = self.design.recruitment
+        if self.recruiter is not RECRUITERS[recruitment.recruiter]:  # a rehearsal sends nobody back to it
+            return ""
+        return self.recruiter.completion_link(recruitment.settings, outcome, self.completion_codes[outcome])
+
+    def _exit(self, outcome: str) -> Exit:
+        link = self.completion_link(outcome)
+        personal = "{id}" in link
+        return Exit(
+            self.completion_codes[outcome], reverse("way_back", args=[self.code]) if personal else link
+        )
 
     def join_url(self, base_url: str) -> str:
         query = self.recruiter.link_query(self.design.recruitment.settings)

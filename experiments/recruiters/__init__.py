@@ -1,6 +1,22 @@
 """Where participants come from, and how they are sent back."""
 
 from experiments.recruiters.base import Recruiter
+from experiments.recruiters.connect import Connect
+from experiments.recruiters.invitations import Invitations
+from experiments.recruiters.panel import Panel
+from experiments.recruiters.prolific import Prolific
+from experiments.recruiters.sona import Sona
 from surveys.registry import Registry
 
-RECRUITERS: Registry[Recruiter] = Registry("recruiter", "crowdwise.recruiters", {"open": Recruiter()})
+RECRUITERS: Registry[Recruiter] = Registry(
+    "recruiter",
+    "crowdwise.recruiters",
+    {
+        "open": Recruiter(),
+        "invitations": Invitations(),
+        "prolific": Prolific(),
+        "connect": Connect(),
+        "sona": Sona(),
+        "panel": Panel(),
+    },
+)

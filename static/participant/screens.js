@@ -16,18 +16,34 @@ const centred = (...children) => el("section.card.centred", children);
 export function welcome(state, act, boot) {
   const join = (consent) => () => act({ type: "join", ticket: boot.ticket, consent });
   if (!state.open) {
-    return { node: centred(heading(t("started")), el("p.lead", t("started_lead")), button("primary", t("get_code"), join(false))) };
+    return {
+      node: centred(
+        heading(t("started")),
+        el("p.lead", t("started_lead")),
+        button("primary", t("get_code"), join(false)),
+      ),
+    };
   }
-  const choices = [button("primary", t("consent_agree"), join(true)), button("secondary", t("consent_decline"), join(false))];
+  const choices = [
+    button("primary", t("consent_agree"), join(true)),
+    button("secondary", t("consent_decline"), join(false)),
+  ];
   return {
-    node: [heading(boot.title), el("p.lead", t("consent_lead")), el("section.card", prose("consent")), el("div.actions", choices)],
+    node: [
+      heading(boot.title),
+      el("p.lead", t("consent_lead")),
+      el("section.card", prose("consent")),
+      el("div.actions", choices),
+    ],
     update: (_, busy) => choices.forEach((choice) => choice.setAttribute("aria-disabled", busy)),
   };
 }
 
 function questionnaire(state, act, label, ...introduction) {
   const form = questionForm(state, t(label), (entries) => {
-    const answers = Object.fromEntries(state.questions.map(({ key }, position) => [key, valueToSend(entries[position])]));
+    const answers = Object.fromEntries(
+      state.questions.map(({ key }, position) => [key, valueToSend(entries[position])]),
+    );
     act({ type: "form", name: state.screen, answers });
   });
   return { ...form, node: [...introduction, form.node] };
@@ -36,14 +52,25 @@ function questionnaire(state, act, label, ...introduction) {
 export function intake(state, act) {
   const instructions = prose("instructions");
   const any = instructions.textContent.trim() !== "";
-  return questionnaire(state, act, "continue", heading(t(any ? "instructions" : "intake")), any && el("section.card", instructions));
+  return questionnaire(
+    state,
+    act,
+    "continue",
+    heading(t(any ? "instructions" : "intake")),
+    any && el("section.card", instructions),
+  );
 }
 
 export const exit_survey = (state, act) =>
   questionnaire(state, act, "finish", heading(t("exit_survey")), el("p.lead", t("exit_survey_lead")));
 
 export function lobby() {
-  const [count, caption, bar, lead] = [el("p.headcount"), el("p.muted"), el("progress", { "aria-hidden": "true" }), el("p.lead")];
+  const [count, caption, bar, lead] = [
+    el("p.headcount"),
+    el("p.muted"),
+    el("progress", { "aria-hidden": "true" }),
+    el("p.lead"),
+  ];
   const countdown = el("p.countdown", `${t("starts_in")} `, el("strong.clock"));
   const sound = el("div.aside", el("p.hint", t("lobby_hint")), button("chip", t("test_sound"), chime));
   return {
@@ -59,9 +86,14 @@ export function lobby() {
 }
 
 export function ready(state, act) {
-  if (state.ready) return { node: centred(el("div.badge.good"), heading(t("ready_done")), el("p.lead", t("ready_done_lead"))) };
+  if (state.ready)
+    return {
+      node: centred(el("div.badge.good"), heading(t("ready_done")), el("p.lead", t("ready_done_lead"))),
+    };
   const confirm = button("primary", t("ready_confirm"), () => act({ type: "ready" }));
-  return { node: centred(heading(t("ready")), el("p.lead", t("ready_lead")), el("p.headcount.clock"), confirm) };
+  return {
+    node: centred(heading(t("ready")), el("p.lead", t("ready_lead")), el("p.headcount.clock"), confirm),
+  };
 }
 
 export function done({ outcome, code, link, debrief }, _, boot) {
@@ -83,27 +115,42 @@ function completionCode(code) {
   const copy = button("chip", t("copy"), async () => {
     getSelection().selectAllChildren(shown);
     // Plain http has no navigator.clipboard.
-    const copied = await navigator.clipboard?.writeText(code).then(() => true, () => false) || document.execCommand("copy");
+    const copied =
+      (await navigator.clipboard?.writeText(code).then(
+        () => true,
+        () => false,
+      )) || document.execCommand("copy");
     announce((copy.textContent = t(copied ? "copied" : "copy_yourself")));
   });
   return el("div.code", el("p.label", t("code")), shown, copy);
 }
 
 function wayOut(link, live) {
-  if (/^https?:\/\//i.test(link)) return el("a.primary", { href: link, rel: "noreferrer" }, t("return"));
+  if (/^(https?:\/\/|\/join\/)/i.test(link))
+    return el("a.primary", { href: link, rel: "noreferrer" }, t("return"));
   if (!/^\/(?![/\\])/.test(link)) return el("p.hint", t("code_hint"));
   const timer = live && setTimeout(() => location.assign(link), RESULTS_DELAY_MS);
   const results = el("a.primary", { href: link }, t("results"));
-  const note = el("p.hint", `${t("results_soon")} `, button("link", t("stay"), () => {
-    clearTimeout(timer);
-    note.remove();
-    results.focus();
-  }));
+  const note = el(
+    "p.hint",
+    `${t("results_soon")} `,
+    button("link", t("stay"), () => {
+      clearTimeout(timer);
+      note.remove();
+      results.focus();
+    }),
+  );
   return el("div.way-out", results, note);
 }
 
 export function stop({ reason }) {
   const name = hasText(`stop_${reason}`) ? `stop_${reason}` : "stop_closed";
   const remedy = { replaced: "use_this_tab", bad_ticket: "reload", no_cookie: "reload" }[reason];
-  return { node: centred(heading(t(name)), el("p.lead", t(`${name}_lead`)), remedy && button("primary", t(remedy), () => location.reload())) };
+  return {
+    node: centred(
+      heading(t(name)),
+      el("p.lead", t(`${name}_lead`)),
+      remedy && button("primary", t(remedy), () => location.reload()),
+    ),
+  };
 }

@@ -1,0 +1,52 @@
+"""Researchers' tokens for a recruiter. They go in, and come out only in a request to that recruiter."""
+
+import base64
+from typing import TYPE_CHECKING
+
+from django.contrib.auth.models import User
+from django.utils.crypto import salted_hmac
+from django.views.decorators.debug import sensitive_variables
+
+from experiments.models import Credential, Session
+
+if TYPE_CHECKING:
+    from cryptography.fernet import Fernet
+
+
+@sensitive_variables()
+def save_secret(session: Session, user: User, given: str) -> None:
+    secret = session.recruiter.payer.read_secret(given.strip())
+    sealed = _cipher(session.pk, user.pk).encrypt(secret.encode()).decode()
+    Credential.objects.update_or_create(session=session, user=user, defaults={"sealed": sealed})
+
+
+def forget_secret(session: Session, user: User) -> None:
+    Credential.objects.filter(session=session, user=user).delete()
+
+
+def own_secret(session: Session, user: User) -> str:
+    """The only secret that money is ever spent with. Empty if this researcher has saved none."""
+    return _open(Credential.objects.filter(session=session, user=user).first())
+
+
+def secret_for_verifying(session: Session) -> str:
+    """The newest that anyone saved for this session. It is used to look up visitors, and for nothing else."""
+    return _open(Credential.objects.filter(session=session, user__is_active=True).order_by("pk").last())
+
+
+def _open(credential: Credential | None) -> str:
+    from cryptography.fernet import InvalidToken
+
+    if credential is None:
+        return ""
+    try:
+        return _cipher(credential.session_id, credential.user_id).decrypt(credential.sealed).decode()
+    except InvalidToken:  # the server's key has changed, so the researcher must enter it again
+        return ""
+
+
+def _cipher(session_id: int, user_id: int) -> "Fernet":
+    from cryptography.fernet import Fernet
+
+    key = salted_hmac("credential", f"{session_id} {user_id}", algorithm="sha256").digest()
+    return Fernet(base64.urlsafe_b64encode(key))

@@ -1,0 +1,42 @@
+"""What a person has earned, in exact decimals."""
+
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
+from functools import cache
+
+from babel.numbers import get_currency_precision
+
+from experiments.engine.records import Outcome, Person
+from surveys.design import Pay
+
+NO_FAULT = frozenset(
+    {Outcome.OVERFLOW, Outcome.MISSED_START, Outcome.WAIT_CAPPED, Outcome.TOO_FEW, Outcome.ABORTED}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Earning:
+    outcome: Outcome | None
+    base: Decimal
+    bonus: Decimal
+    early_exit: Decimal
+
+    @property
+    def total(self) -> Decimal:
+        return self.base + self.bonus + self.early_exit
+
+
+def earning(pay: Pay, person: Person) -> Earning:
+    base = bonus = early_exit = Decimal(0)
+    if person.outcome is Outcome.COMPLETED:
+        # Twelve places drop the float's noise, which would otherwise decide how half a cent rounds.
+        base, bonus = pay.base, pay.bonus * Decimal(f"{person.accuracy or 0:.12f}")
+    elif person.outcome in NO_FAULT:
+        early_exit = pay.early_exit
+    coin = _smallest_coin(pay.currency)
+    return Earning(person.outcome, *(x.quantize(coin, ROUND_HALF_UP) for x in (base, bonus, early_exit)))
+
+
+@cache
+def _smallest_coin(currency: str) -> Decimal:
+    return Decimal(1).scaleb(-get_currency_precision(currency))

@@ -1,0 +1,1 @@
+"""Who is owed what. `experiments.actions.pay` does the paying."""
