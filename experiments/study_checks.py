@@ -85,4 +85,7 @@ def _recruitment_problems(design: Design) -> Iterator[Problem]:
     links = [recruiter.completion_link(recruitment.settings, outcome, "CODE") for outcome in outcomes]
     for link in dict.fromkeys(link for link in links if link and not SAFE_LINK.fullmatch(link)):
         cause = f"The link {quoted(link)} must start with https://, http:// or /, and have no spaces."
-        yield Problem(("recruitment", "settings", "completion_link"), cause)
+        option = next(
+            (key for key, value in recruitment.settings.items() if value == link), "completion_link"
+        )
+        yield Problem(("recruitment", "settings", option), cause)

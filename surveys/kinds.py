@@ -152,3 +152,7 @@ KINDS: Registry[Kind] = Registry(
     "crowdwise.question_kinds",
     {"number": Number(), "scale": Scale(), "choice": Choice(), "text": Text(), "claim": Claim()},
 )
+
+
+def takes_a_number(kind: str) -> bool:
+    return kind in KINDS.entries and KINDS[kind].widget == "number"

@@ -10,7 +10,7 @@ from msgspec import inspect as types
 
 from surveys.design import MAX_QUESTIONS, Question
 from surveys.errors import InputError
-from surveys.kinds import KINDS
+from surveys.kinds import takes_a_number
 from surveys.problems import StudyError, suggest
 from surveys.settings_text import read_setting
 from surveys.study_reading import build, fields_of, when_present
@@ -93,7 +93,3 @@ def _read_numbers_and_flags(frame: pd.DataFrame, rows: dict[int, Row]) -> None:
             continue
         for row, value in zip(filled, values, strict=True):
             rows[row][column] = value
-
-
-def takes_a_number(kind: str) -> bool:
-    return kind in KINDS.entries and KINDS[kind].widget == "number"

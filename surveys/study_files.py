@@ -14,7 +14,7 @@ from surveys.study_attachments import attach_files, read_bytes
 from surveys.study_reading import build
 from surveys.study_writing import dump_study
 
-__all__ = ["dump_study", "load_study", "parse_study", "preset_names", "preset_summary", "study_text"]
+__all__ = ["dump_study", "load_study", "parse_study", "preset_names", "study_text"]
 
 PRESETS = Path(__file__).with_name("presets")
 MAX_STUDY_BYTES = 25_000_000
@@ -26,11 +26,6 @@ LONG_DOTTED_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^
 
 def preset_names() -> list[str]:
     return sorted(path.stem for path in PRESETS.glob("*.toml"))
-
-
-def preset_summary(name: str) -> str:
-    """One sentence: the comment that opens the preset's file."""
-    return (PRESETS / f"{name}.toml").read_text("utf-8").partition("\n")[0].removeprefix("# ")
 
 
 def load_study(study: str | Path) -> Design:

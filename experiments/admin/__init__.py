@@ -2,3 +2,4 @@
 
 from experiments.admin import data, jobs, researchers, sessions  # noqa: F401
 from experiments.admin.console import views  # noqa: F401
+from experiments.editor import admin  # noqa: F401
