@@ -14,4 +14,6 @@ if __name__ == "__main__":
         or arguments[0].startswith("-")
         or arguments[0] in main.list_commands(click.Context(main))
     )
+    if arguments[:1] == ["check"] and (len(arguments) == 1 or "--deploy" in arguments):
+        ours = False  # ours checks a study, and Django's the installation
     main(arguments if ours else ["manage", *arguments], prog_name="manage.py")

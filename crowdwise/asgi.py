@@ -15,6 +15,7 @@ pages = get_asgi_application()
 from django.contrib import admin  # noqa: E402 (these need Django set up)
 
 from crowdwise.crowd_pages import CrowdPages, RememberedFiles  # noqa: E402
+from crowdwise.server.body_limits import limit_bodies  # noqa: E402
 from experiments.live.consumer import ParticipantSocket  # noqa: E402
 from experiments.live.hub import hub  # noqa: E402
 
@@ -35,7 +36,10 @@ async def http(scope: Any, receive: Any, send: Any) -> None:
 
 
 router = ProtocolTypeRouter(
-    {"http": http, "websocket": URLRouter([path("ws/<slug:code>/", ParticipantSocket.as_asgi())])}
+    {
+        "http": limit_bodies(http),
+        "websocket": URLRouter([path("ws/<slug:code>/", ParticipantSocket.as_asgi())]),
+    }
 )
 
 

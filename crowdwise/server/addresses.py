@@ -46,6 +46,11 @@ def own_hosts(listening_on: str) -> list[str]:
     return [*addresses, name, f"{name.partition('.')[0]}.local"]
 
 
+def nobodys_address(request: object) -> str:
+    """What the login throttle stores for everyone. With None, two failures at once would make two rows."""
+    return "0.0.0.0"
+
+
 def remember_address(home: Path, url: str) -> None:
     """So that `launch`, in another terminal, prints links to the server that is running."""
     (home / "address").write_text(url)

@@ -56,5 +56,5 @@ def refuse_public_debug(hosts: list[str], public_url: str) -> None:
     public = [host for host in (*hosts, urlsplit(public_url).hostname) if host and not is_loopback(host)]
     if public:
         raise InputError(
-            f"CROWDWISE_DEBUG shows settings and source code to every visitor, so it cannot be on for {public[0]}."
+            f"CROWDWISE_DEBUG shows settings and code to every visitor, so it cannot be on for {public[0]}."
         )

@@ -1,23 +1,27 @@
 """What `crowdwise serve` does: one process that serves, or a supervisor and its workers."""
 
 import contextlib
+import logging
 import os
 import signal
 import socket
 import sys
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
 from django.db import connections
 
-from crowdwise.server import addresses, safety, variables
+from crowdwise.server import addresses, metrics_folder, safety, variables
 from crowdwise.server.lifecycle import hang_up_means_restart
 from crowdwise.server.supervisor import Supervisor, hold_lifeline, spread_over
-from crowdwise.server.worker import listen, run_daphne
+from crowdwise.server.worker import BACKLOG, listen, run_daphne
 from crowdwise.startup import start_django
 
 SERVE = [sys.executable, "-m", "crowdwise", "serve"]
+
+logger = logging.getLogger(__name__)
 
 
 def serve(host: str, port: int, workers: int, say: Callable[[str], object]) -> None:
@@ -33,7 +37,8 @@ def serve(host: str, port: int, workers: int, say: Callable[[str], object]) -> N
     if workers == 1:
         _serve_alone(listener, lambda: say(greeting))
     else:
-        Supervisor(SERVE, listeners, lambda _: None).run(lambda: say(greeting))
+        with metrics_folder.shared_with_workers():
+            Supervisor(SERVE, listeners, metrics_folder.forget_worker).run(lambda: say(greeting))
 
 
 def resume(descriptor: int, lifeline: int | None) -> None:
@@ -41,11 +46,11 @@ def resume(descriptor: int, lifeline: int | None) -> None:
     listener = socket.socket(fileno=descriptor)
     listener.set_inheritable(False)
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    on_ready = None if lifeline is None else hold_lifeline(lifeline, lambda: None)
+    on_ready = None if lifeline is None else hold_lifeline(lifeline, metrics_folder.remove)
     start_django()
     _release_database()
     if on_ready is None:
-        _serve_alone(listener, lambda: None)
+        _serve_alone(listener, lambda: logger.info("Restarted"))
     else:
         _run(listener, on_ready)
 
@@ -78,6 +83,8 @@ def _run(listener: socket.socket, on_ready: Callable[[], object]) -> None:
         hub.start()
         on_ready()
 
+    import_module(settings.ROOT_URLCONF)  # now, rather than while the first visitor waits
+    listener.listen(BACKLOG)
     run_daphne(application, listener, ready)
 
 
@@ -87,7 +94,16 @@ def _release_database() -> None:
 
 
 def _greeting(host: str, port: int) -> str:
+    from crowdwise import first_account
+
     url = settings.PUBLIC_URL or f"http://{addresses.in_url(host)}:{port}"
     with contextlib.suppress(OSError):  # a full disk must not keep the server from starting
         addresses.remember_address(settings.CROWDWISE_HOME, url)
-    return f"Serving on {url}/"
+    lines = [f"Serving on {url}/"]
+    if host in addresses.EVERYWHERE and not variables.text("CROWDWISE_URL"):
+        lines.append("Phones on the same network can open it, and join links will carry this address.")
+        if others := addresses.network_addresses()[1:]:
+            lines.append(f"If they cannot, start again with CROWDWISE_URL=http://{others[0]}:{port}")
+    if first_account.is_needed():
+        lines.append(f"Create your researcher account at {first_account.link(url)}")
+    return "\n".join(lines)

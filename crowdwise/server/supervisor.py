@@ -1,7 +1,8 @@
 """Keeps several workers serving one port.
 
-The supervisor holds the listening sockets, so connections queue while a worker is being replaced. Each worker
-holds one end of a socket pair, its lifeline: it writes there once it serves, and exits when the other end closes.
+The supervisor holds the listening sockets, so a restart refuses no connection. Each
+worker holds one end of a socket pair, its lifeline: it writes there once it serves, and exits when the other
+end closes.
 """
 
 import contextlib
@@ -18,8 +19,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from crowdwise.server.lifecycle import DRAIN_SECONDS, hang_up_means_restart
+from crowdwise.server.worker import listen
 from surveys.errors import InputError
 
+OWN_SOCKETS = sys.platform == "linux"
 LOOK_SECONDS = 0.1
 RESPAWN_SECONDS = 1  # between starts, so that a worker that cannot start does not spin
 
@@ -84,7 +87,12 @@ class Supervisor:
 
     def _replace_the_dead(self) -> None:
         for place, worker in enumerate(self.workers):
-            if worker.process.poll() is not None and time.monotonic() > worker.started_at + RESPAWN_SECONDS:
+            if worker.process.poll() is None:
+                continue
+            if OWN_SOCKETS:  # its people go to the living at once; its successor listens again when ready
+                with contextlib.suppress(OSError):
+                    worker.listener.shutdown(socket.SHUT_RD)
+            if time.monotonic() > worker.started_at + RESPAWN_SECONDS:
                 logger.error(
                     "A worker ended with status %s, and is being replaced", worker.process.returncode
                 )
@@ -97,7 +105,8 @@ class Supervisor:
             new = Worker(self.command, old.listener)
             if not self._comes_up(new):
                 self._retire(new)
-                logger.error("A new worker did not start, so the old ones carry on")
+                if not self.stopping:
+                    logger.error("A new worker did not start, so the old ones carry on")
                 return
             self.workers[place] = new
             self._retire(old)
@@ -120,10 +129,8 @@ def spread_over(listener: socket.socket, count: int) -> list[socket.socket]:
     Workers that shared a socket would race for it, and the winner would take a whole burst. Linux deals
     connections out evenly among sockets with SO_REUSEPORT; other systems give them all to one.
     """
-    if sys.platform != "linux":
+    if not OWN_SOCKETS:
         return [listener] * count
-    from crowdwise.server.worker import listen
-
     host, port = listener.getsockname()[:2]
     listener.close()  # opened without SO_REUSEPORT, it proved that no other server has this port
     return [listen(host, port, shared=True) for _ in range(count)]

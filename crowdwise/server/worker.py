@@ -31,15 +31,18 @@ def run_daphne(
     application: Any, listener: socket.socket, on_start: Callable[[], object] = lambda: None
 ) -> None:
     """Serve until SIGINT or SIGTERM. `on_start` runs on the event loop."""
-    from daphne.server import Server, twisted_loop
+    from daphne.server import twisted_loop
     from twisted.internet import reactor
 
+    from crowdwise.server.daphne_limits import LimitedFactory
+    from crowdwise.server.pacing import PacedServer
+
     def ready() -> None:
-        port = reactor.adoptStreamPort(listener.fileno(), listener.family, server.http_factory)
+        port = reactor.adoptStreamPort(listener.fileno(), listener.family, LimitedFactory(server))
         twisted_loop.call_soon(stop_gracefully_on_sigterm, server, port)
         twisted_loop.call_soon(on_start)
 
-    server = Server(
+    server = PacedServer(
         application,
         endpoints=["unused"],
         ready_callable=ready,

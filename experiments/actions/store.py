@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import InterfaceError, InternalError, OperationalError, connection, transaction
 from msgspec import json
 
 from experiments import models
@@ -14,7 +14,18 @@ from experiments.engine.state import Changes
 from experiments.models.rows import Row, SessionRow
 
 ROWS_PER_STATEMENT = 2_000
+# The database is away, full, locked or read-only. The same write may succeed later.
+FAULTS = (OperationalError, InterfaceError, InternalError)
+# A host that vanished while it held a session's lock would otherwise stall the session for hours.
+LOCK_LIMIT = ", set_config('idle_in_transaction_session_timeout', '15s', true)"
 encode = json.Encoder().encode
+
+
+def drop_connections() -> None:
+    """After a fault. The pool's idle connections are dead too, and it would find that out one at a time."""
+    connection.close()
+    if pool := getattr(connection, "pool", None):
+        pool.drain()
 
 
 @contextmanager
@@ -40,10 +51,10 @@ def snapshot() -> Iterator[None]:
 
 def load_progress(session_id: int, lock: bool = False) -> Progress:
     """On SQLite the transaction itself is the lock."""
-    suffix = " FOR UPDATE" if lock and connection.features.has_select_for_update else ""
+    limit, suffix = (LOCK_LIMIT, " FOR UPDATE") if lock and connection.vendor == "postgresql" else ("", "")
     with connection.cursor() as cursor:
         table = models.Progress._meta.db_table
-        cursor.execute(f"SELECT data FROM {table} WHERE session_id = %s{suffix}", [session_id])
+        cursor.execute(f"SELECT data{limit} FROM {table} WHERE session_id = %s{suffix}", [session_id])
         row = cursor.fetchone()
     if row is None:
         raise models.Session.DoesNotExist

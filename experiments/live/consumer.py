@@ -1,5 +1,6 @@
 """One participant's socket. It checks frames and hands them to the room; it never touches the database."""
 
+import asyncio
 import contextlib
 import time
 from typing import Any
@@ -12,6 +13,7 @@ from django.core.signing import BadSignature
 from django.http import parse_cookie
 from django.http.request import split_domain_port, validate_host
 
+from experiments.actions import store
 from experiments.directory import afind_session
 from experiments.engine.messages import Act, Arrive, Input, Join, Stop
 from experiments.live import protocol
@@ -24,6 +26,7 @@ from surveys.answer_errors import AnswerError
 from surveys.kinds import KINDS
 
 SERVER_RESTART = 1012
+RESTART_SECONDS = 15
 
 
 class ParticipantSocket(AsyncWebsocketConsumer):
@@ -47,8 +50,11 @@ class ParticipantSocket(AsyncWebsocketConsumer):
             if not self.closed:
                 await self._hear(message.get("text"))
         self.closed = True
-        # People have not left just because the server is restarting.
-        self.room.leave(self, quietly=message.get("code") == SERVER_RESTART)
+        if message.get("code") == SERVER_RESTART:
+            # People have not left just because the server restarts. If it is still here later, they have.
+            asyncio.get_running_loop().call_later(RESTART_SECONDS, self.room.leave, self)
+        else:
+            self.room.leave(self)
 
     async def push(self, frame: str) -> None:
         if self.closed:
@@ -83,6 +89,9 @@ class ParticipantSocket(AsyncWebsocketConsumer):
             session = await afind_session(self.scope["url_route"]["kwargs"]["code"])
         except Session.DoesNotExist:
             session = None
+        except store.FAULTS:
+            await self.close()  # the page tries again
+            return False
         cookie = parse_cookie(headers.get(b"cookie", "")).get(COOKIE)
         await self.accept()
         if session is None or not cookie:
@@ -138,7 +147,7 @@ class ParticipantSocket(AsyncWebsocketConsumer):
         return self.allowance >= 0
 
     def _reading(self, read: Read) -> dict[str, Any]:
-        reply: dict[str, Any] = {"type": "reading", "question": read.question, "text": read.text[:100]}
+        reply: dict[str, Any] = {"type": "reading", "question": read.question[:40], "text": read.text[:100]}
         question = self.room.questions.get(read.question)
         try:
             if question is None:

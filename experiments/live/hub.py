@@ -8,11 +8,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from django.conf import settings
-from django.db import Error, connection
+from django.db import Error
 
-from experiments.actions import notices
+from experiments.actions import notices, store
 from experiments.directory import find_session
 from experiments.engine.outages import BEAT_SECONDS
+from experiments.live import metrics
 from experiments.live.room import Room
 from experiments.models import Progress, Session
 
@@ -56,6 +57,7 @@ class Hub:
         while True:
             for session in await asyncio.get_running_loop().run_in_executor(self.database, _sessions_due):
                 self.room(session)
+            metrics.SOCKETS.set(sum(len(room.by_connection) for room in self.rooms.values()))
             await asyncio.sleep(BEAT_SECONDS)
 
 
@@ -65,7 +67,7 @@ def _sessions_due() -> list[Session]:
         return [find_session(code) for code in codes]
     except Error as error:
         logger.error("Cannot look for sessions with a timer due: %s", error)
-        connection.close()
+        store.drop_connections()
     except Exception:
         logger.exception("Cannot open a session")
     return []

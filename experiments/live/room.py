@@ -56,12 +56,11 @@ class Room:
         self.submit(Input(socket.visitor, socket.connection, Connect()))
         return older
 
-    def leave(self, socket: Socket, quietly: bool = False) -> None:
+    def leave(self, socket: Socket) -> None:
         self.by_connection.pop(socket.connection, None)
         if self.by_visitor.get(socket.visitor) is socket:
             del self.by_visitor[socket.visitor]
-            if not quietly:
-                self.submit(Input(socket.visitor, socket.connection, Disconnect()))
+            self.submit(Input(socket.visitor, socket.connection, Disconnect()))
 
     def submit(self, command: Command) -> None:
         self.inbox.append(command)

@@ -3,14 +3,15 @@
 import time
 from collections.abc import Mapping, Sequence
 
-from django.db import InterfaceError, OperationalError, connection
 from msgspec.structs import replace
 
+from experiments.actions import store
 from experiments.actions.replica import Replica
 from experiments.engine.decide import Command
 from experiments.engine.messages import Connect, Input
 from experiments.engine.snapshots import head_count
 from experiments.engine.state import Changes
+from experiments.live import metrics
 from experiments.live.audience import Delivery, Socket, add_replies, add_snapshots, affected
 from experiments.live.protocol import encode_frame
 from experiments.models import Session
@@ -40,19 +41,21 @@ class Writer:
 
     def write(self, commands: Sequence[Command], check_in: bool) -> Delivery:
         """With no commands and no check-in this only reads, and takes no lock."""
-        before = replace(self.replica.state.progress)
+        before, started = replace(self.replica.state.progress), time.perf_counter()
         try:
             if commands or check_in:
                 theirs, ours = self.replica.apply(commands, self.worker if check_in else None)
             else:
                 theirs, ours = self.replica.refresh(), Changes()
-        except (OperationalError, InterfaceError) as error:
+        except store.FAULTS as error:
             self.stale = True
-            connection.close()
+            store.drop_connections()
+            metrics.DATABASE_ERRORS.inc()
             raise DatabaseAway(error) from error
         except Exception:
             self.stale = True
             raise
+        metrics.count_batch(len(commands), ours, time.perf_counter() - started)
         state, now, delivery = self.replica.state, time.time(), Delivery()
         add_replies(delivery, ours, self.by_connection)
 

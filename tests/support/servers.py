@@ -56,11 +56,17 @@ class Server:
         self.kill()
         self.log.close()
 
-    def start(self):
-        command = [*CROWDWISE, "serve", "--port", str(self.port), *self.options]
+    def command(self):
+        return [*CROWDWISE, "serve", "--port", str(self.port), *self.options]
+
+    def start(self, wait=True):
         self.process = subprocess.Popen(
-            command, env=self.environment, stdout=self.log, stderr=self.log, start_new_session=True
+            self.command(), env=self.environment, stdout=self.log, stderr=self.log, start_new_session=True
         )
+        if wait:
+            self.wait_until_up()
+
+    def wait_until_up(self):
         eventually(self._is_up, seconds=90)
 
     def kill(self):

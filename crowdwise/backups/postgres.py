@@ -1,0 +1,62 @@
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from psycopg.conninfo import make_conninfo
+
+from crowdwise.server.databases import Database
+from crowdwise.server.postgres import direct_connection, parameters
+from surveys.errors import InputError
+
+TABLES = "SELECT quote_ident(tablename) FROM pg_tables WHERE schemaname = current_schema()"
+OTHER_CLIENTS = """
+    SELECT 1 FROM pg_stat_activity
+    WHERE datname = current_database() AND application_name = current_setting('application_name')
+      AND pid <> pg_backend_pid()
+"""
+
+
+class PostgresStore:
+    name = "PostgreSQL"
+    member = "database.sql"
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def dump(self, target: Path) -> None:
+        """pg_dump reads one snapshot and makes no writer wait."""
+        self._run("pg_dump", "--no-owner", "--no-privileges", f"--file={target}")
+
+    def in_use(self) -> bool:
+        with direct_connection(self.database) as connection:
+            return bool(connection.execute(OTHER_CLIENTS).fetchone())
+
+    def filled_tables(self) -> set[str]:
+        with direct_connection(self.database) as connection:
+            return {t for t in self._tables() if connection.execute(f"SELECT 1 FROM {t} LIMIT 1").fetchone()}
+
+    def replace(self, source: Path, keep_in: Path) -> None:
+        """In one transaction: if the backup does not load, the database stays as it was."""
+        self.dump(keep_in / self.member)
+        drops = [f"--command=DROP TABLE {table} CASCADE" for table in self._tables()]
+        options = ["--no-psqlrc", "--quiet", "--single-transaction", "--set=ON_ERROR_STOP=1"]
+        self._run("psql", *options, *drops, f"--file={source}")
+
+    def _tables(self) -> list[str]:
+        with direct_connection(self.database) as connection:
+            return [name for (name,) in connection.execute(TABLES)]
+
+    def _run(self, program: str, *arguments: str) -> None:
+        if not shutil.which(program):
+            raise InputError(
+                f"{program} is not installed; on Debian or Ubuntu: apt-get install postgresql-client"
+            )
+        described = parameters(self.database)
+        # Not on the command line, where every user of the machine could read it.
+        password = {"PGPASSWORD": described.pop("password")} if "password" in described else {}
+        command = [program, "--no-password", f"--dbname={make_conninfo(**described)}", *arguments]
+        done = subprocess.run(command, env=os.environ | password, capture_output=True, text=True)
+        if done.returncode:
+            problems = [line for line in done.stderr.splitlines() if "error" in line.lower()]
+            raise InputError(f"{program} failed: {problems[0] if problems else done.stderr.strip()}")

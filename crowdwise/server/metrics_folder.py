@@ -1,0 +1,31 @@
+"""Where several workers keep their counts, so that whichever is asked can report the sum."""
+
+import contextlib
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+
+VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
+MEMORY = "/dev/shm"  # the counts are memory-mapped files, and writing to one on a full disk is fatal
+
+
+@contextlib.contextmanager
+def shared_with_workers() -> Iterator[None]:
+    place = MEMORY if os.access(MEMORY, os.W_OK) else None
+    os.environ[VARIABLE] = tempfile.mkdtemp(prefix="crowdwise-metrics-", dir=place)
+    try:
+        yield
+    finally:
+        remove()
+
+
+def remove() -> None:
+    shutil.rmtree(os.environ[VARIABLE], ignore_errors=True)
+
+
+def forget_worker(process_id: int) -> None:
+    """Its counters stay in the sums; its sockets do not."""
+    from prometheus_client import multiprocess
+
+    multiprocess.mark_process_dead(process_id)
