@@ -5,13 +5,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import msgspec
+
 from analysis.admin.reports import FIGURES
-from experiments.export.dataset import export_session
 from experiments.jobs.files import zip_folder
 from experiments.jobs.queue import Progress
 from experiments.models import Job
+from surveys.errors import InputError
 
 EXPORT_SHARE = 0.2
+COLUMNS = "columns.json"
+MAX_COLUMNS = 1_000
+PREVIEW_ROWS, PREVIEW_COLUMNS = 4, 60
 
 
 def session_results(job: Job, progress: Progress) -> None:
@@ -22,8 +27,42 @@ def session_results(job: Job, progress: Progress) -> None:
     _pack_figures(job)
 
 
+def read_columns(job: Job, progress: Progress) -> None:
+    """What the page for matching columns needs to know of an uploaded table."""
+    from analysis.reports.results import guess_mapping, read_answers
+
+    progress(0, "Reading the table")
+    table = read_answers(_files(job)["answers"])
+    if len(table.columns) > MAX_COLUMNS:
+        raise InputError(f"The table has over {MAX_COLUMNS:,} columns. Use “crowdwise analyze” for it.")
+    corner = table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].fillna("")
+    found = {
+        "columns": list(table.columns),
+        "count": len(table),
+        "heads": list(corner.columns),
+        "rows": corner.to_numpy().tolist(),
+        "guess": guess_mapping(table.columns),
+    }
+    (job.out / COLUMNS).write_bytes(msgspec.json.encode(found))
+
+
+def upload_results(job: Job, progress: Progress) -> None:
+    from analysis.reports.results import Mapping, analyze
+
+    files, mapping = _files(job), msgspec.convert(job.options, Mapping)
+    analyze(files["answers"], job.out, mapping=mapping, edges=files.get("edges"), progress=progress)
+    _pack_figures(job)
+
+
+def _files(job: Job) -> dict[str, Path]:
+    assert job.upload is not None
+    return job.upload.paths
+
+
 @contextmanager
 def _exported(job: Job, progress: Progress) -> Iterator[Path]:
+    from experiments.export.dataset import export_session
+
     assert job.session is not None
     with tempfile.TemporaryDirectory() as folder:
         export_session(job.session, Path(folder), lambda share, _: progress(EXPORT_SHARE * share, "Reading"))

@@ -21,8 +21,9 @@ class Upload(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    def path(self, role: str) -> Path | None:
-        return folder_of(self) / role / self.files[role] if role in self.files else None
+    @property
+    def paths(self) -> dict[str, Path]:
+        return {role: folder_of(self) / role / name for role, name in self.files.items()}
 
 
 class Job(models.Model):

@@ -1,11 +1,14 @@
-// The report's frame grows to its content, so that the page has one scroll bar.
+// Makes the framed report part of the page: one heading and one scroll bar.
 
 const frame = document.querySelector("iframe.report");
 
-function follow() {
-  const page = frame.contentDocument?.documentElement;
-  if (page) new ResizeObserver(() => page.isConnected && page.offsetHeight > 100 && (frame.style.height = `${page.offsetHeight + 4}px`)).observe(page);
+function blendIn() {
+  const { body, documentElement: page } = frame.contentDocument;
+  if (!body?.querySelector("main")) return;
+  Object.assign(body.style, { maxWidth: "none", padding: 0 });
+  for (const repeated of body.querySelectorAll("header > :is(.brand, h1)")) repeated.remove();
+  new ResizeObserver(() => (frame.style.height = `${page.offsetHeight + 4}px`)).observe(page);
 }
 
-frame.addEventListener("load", follow);
-follow();
+frame.addEventListener("load", blendIn);
+blendIn();

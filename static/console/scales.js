@@ -22,8 +22,10 @@ function amounts(question, sorted) {
   const place = (value) => Math.min(1, Math.max(0, (bend(value) - low) / (high - low)));
 
   const [from, to] = (question.options.length ? ends : bulk).map(place);
+  const centre = question.options.length || !sorted.length ? 0.5 : place(quantile(sorted, 0.5));
   function colour(value) {
-    const lean = from === to ? 0 : Math.min(1, Math.max(-1, (2 * (place(value) - from)) / (to - from) - 1));
+    const offset = place(value) - centre;
+    const lean = Math.min(1, Math.max(-1, offset / (offset < 0 ? centre - from : to - centre) || 0));
     return `color-mix(in oklab, ${lean < 0 ? "#0072b2" : "#d55e00"} ${Math.round(100 * Math.abs(lean))}%, #d9d2c0)`;
   }
   const ticks = question.options.length

@@ -1,5 +1,6 @@
 """One group and one question, close up: a piece of the graph, and a sample's answers round by round."""
 
+from itertools import islice
 from typing import Any
 
 from experiments.admin.console.series import describe, place_of
@@ -72,7 +73,8 @@ def _awaited(state: State, group: Group) -> list[int]:
     """Named only once they are few."""
     if state.rolling or group.finished_at is not None:
         return []
-    awaited = state.pending(group) & state.active[group.number]
+    present = (n for n in state.pending(group) if _standing(state, group, n) == "thinking")
+    awaited = list(islice(present, AWAITED + 1))
     return sorted(awaited) if len(awaited) <= AWAITED else []
 
 
