@@ -32,7 +32,8 @@ function tick() {
   const clock = `${hours ? `${hours}:${padded(minutes)}` : minutes}:${padded(left % 60)}`;
   for (const node of document.querySelectorAll(".clock")) setText(node, clock);
   setText(byId("timer-label"), t(timed.paused_at ? "paused" : timed.deadline ? "time_left" : "starts_in"));
-  const awaited = timed.deadline && !timed.saved && !timed.ready && !timed.paused_at && timed.screen !== "held";
+  const awaited =
+    timed.deadline && !timed.saved && !timed.ready && !timed.paused_at && timed.screen !== "held";
   const hurry = timer.classList.toggle("hurry", Boolean(awaited) && left <= HURRY_SECONDS);
   if (hurry && left && warnedOf !== end) {
     warnedOf = end;
@@ -47,7 +48,8 @@ export function showStatus(status) {
   if (status === before) return;
   node.dataset.status = status;
   node.textContent = status && t(`status_${status}`);
-  if (status === "saved" || status === "reconnecting" || before === "reconnecting") announce(node.textContent);
+  if (status === "saved" || status === "reconnecting" || before === "reconnecting")
+    announce(node.textContent);
 }
 
 /** Puts up, changes or (with no text) takes down a notice. Returns whether the text is new. */

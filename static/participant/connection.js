@@ -17,8 +17,9 @@ export function connect(path, hear) {
   address = location.origin.replace("http", "ws") + path;
   listener = hear;
   open();
-  addEventListener("online", checkNow);
-  addEventListener("offline", checkNow);
+  // A socket seldom survives a change of network, and would take long to find that out.
+  addEventListener("online", () => address && open());
+  addEventListener("offline", () => address && retry());
   document.addEventListener("visibilitychange", () => document.hidden || checkNow());
 }
 
@@ -44,7 +45,11 @@ export function post(frame) {
 
 export function settle(isSettled) {
   const settled = outbox().find(isSettled);
-  if (settled) remember("outbox", outbox().filter((frame) => !isSettled(frame)));
+  if (settled)
+    remember(
+      "outbox",
+      outbox().filter((frame) => !isSettled(frame)),
+    );
   return settled;
 }
 
@@ -89,8 +94,8 @@ function retry() {
 
 function checkNow() {
   if (!address) return;
-  if (!isOpen()) open();
-  else if (!unansweredPings) ping();
+  if (!socket) open();
+  else if (isOpen() && !unansweredPings) ping();
 }
 
 function abandon() {

@@ -46,7 +46,11 @@ export const heading = (text) => el("h1", { tabindex: -1 }, text);
 
 // The second half of a double click would land on the next screen's button.
 export const button = (style, text, action, attributes = {}) =>
-  el(`button.${style}`, { type: "button", onclick: (event) => event.detail > 1 || action(), ...attributes }, text);
+  el(
+    `button.${style}`,
+    { type: "button", onclick: (event) => event.detail > 1 || action(), ...attributes },
+    text,
+  );
 
 /** Thousands are set off by a space, since a comma or a point means the opposite to half of the world. */
 export function formatNumber(value, options = { maximumSignificantDigits: 15 }) {

@@ -37,7 +37,12 @@ export function fields(question, id, entry, changed) {
   }
   if (question.confidence) {
     const name = `${id}-confidence`;
-    const ends = el("p.ends", { id: `${name}-ends` }, el("span", t("confidence_low")), el("span", t("confidence_high")));
+    const ends = el(
+      "p.ends",
+      { id: `${name}-ends` },
+      el("span", t("confidence_low")),
+      el("span", t("confidence_high")),
+    );
     const levels = ["1", "2", "3", "4", "5", "6"];
     controls.confidence = radios(question, name, "levels", levels, entry.confidence, store("confidence"));
     controls.confidence.label(el("p.label", { id: `${name}-label` }, t("confidence")), ends);
@@ -80,7 +85,14 @@ function typed(question, input, id, label, initial, store) {
 function textField(question, id, entry, store) {
   const input = question.widget === "text" ? el("textarea", { rows: 2 }) : el("input", { type: "text" });
   input.setAttribute("aria-labelledby", `${id}-prompt ${id}-label`);
-  return typed(question, input, id, t(question.widget === "claim" ? "your_claim" : "your_answer"), entry.value, store);
+  return typed(
+    question,
+    input,
+    id,
+    t(question.widget === "claim" ? "your_claim" : "your_answer"),
+    entry.value,
+    store,
+  );
 }
 
 function numberField(question, id, entry, store) {
@@ -99,7 +111,10 @@ function numberField(question, id, entry, store) {
   function askSoon() {
     clearTimeout(timer);
     if (isBlank(entry) || entry.exact != null || entry.value.length > LONGEST_ECHO) return;
-    timer = setTimeout(() => send({ type: "read", question: question.key, text: entry.value }), ECHO_DELAY_MS);
+    timer = setTimeout(
+      () => send({ type: "read", question: question.key, text: entry.value }),
+      ECHO_DELAY_MS,
+    );
   }
   input.addEventListener("input", () => {
     delete entry.exact;
@@ -121,7 +136,12 @@ function numberField(question, id, entry, store) {
       set(value);
       input.focus();
     };
-    field.remark.append(el("p.readings", problem.readings.map((value) => button("chip", formatValue(question, value), pick(value)))));
+    field.remark.append(
+      el(
+        "p.readings",
+        problem.readings.map((value) => button("chip", formatValue(question, value), pick(value))),
+      ),
+    );
   }
 
   let echoed;
@@ -139,7 +159,10 @@ function numberField(question, id, entry, store) {
 
 function optionsField(question, id, entry, store) {
   const scale = question.widget === "scale";
-  const labels = question.options.map((option, index) => [scale && el("span.position", `${index + 1}`), el("span", option)]);
+  const labels = question.options.map((option, index) => [
+    scale && el("span.position", `${index + 1}`),
+    el("span", option),
+  ]);
   const field = radios(question, id, "options", labels, entry.value, store);
   field.node.firstChild.setAttribute("aria-labelledby", `${id}-prompt`);
   return field;
@@ -147,9 +170,19 @@ function optionsField(question, id, entry, store) {
 
 function radios(question, id, style, labels, initial, store) {
   const inputs = labels.map((_, index) =>
-    el("input", { type: "radio", name: id, id: `${id}-${index + 1}`, checked: initial === index + 1, onchange: () => set(index + 1) }),
+    el("input", {
+      type: "radio",
+      name: id,
+      id: `${id}-${index + 1}`,
+      checked: initial === index + 1,
+      onchange: () => set(index + 1),
+    }),
   );
-  const group = el(`div.${style}`, { role: "radiogroup" }, labels.map((label, index) => el("label", inputs[index], label)));
+  const group = el(
+    `div.${style}`,
+    { role: "radiogroup" },
+    labels.map((label, index) => el("label", inputs[index], label)),
+  );
   const { remark, complain } = withRemark(question, group, id);
   function set(position) {
     inputs[position - 1].checked = true;

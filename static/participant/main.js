@@ -16,7 +16,7 @@ const boot = JSON.parse(byId("boot").textContent);
 let state, view, viewName, previewNext;
 let online = false;
 let justSaved = null; // a timer
-let mishap = null; // what became of the last round's answer, and the step during which to say so
+let mishap = null; // what became of the last round's answer, and the last step in which to say so
 let touchedAt = -Infinity;
 
 function hear(frame, greeting) {
@@ -25,7 +25,8 @@ function hear(frame, greeting) {
   if (frame.type === "reading") return view?.hear?.(frame);
   if (frame.type === "state") takeSnapshot(frame, greeting);
   else if (frame.type === "lost") online = false;
-  else if (frame.type === "count") state = state && { ...state, waiting: frame.waiting, needed: frame.needed };
+  else if (frame.type === "count")
+    state = state && { ...state, waiting: frame.waiting, needed: frame.needed };
   else if (frame.type === "stop") {
     disconnect();
     if (state?.screen !== "done") state = { screen: "stop", reason: frame.reason };
@@ -36,9 +37,10 @@ function hear(frame, greeting) {
 
 function takeSnapshot(next, greeting) {
   if (next.participant && !boot.preview) openMemory(`${boot.socket} ${next.participant}`);
-  if (mishap && mishap.step !== next.step) mishap = mishap.step === state.step && mishap.ahead ? { ...mishap, step: next.step, ahead: false } : null;
+  if (next.step > mishap?.until || (mishap?.name === "missed" && next.step == null)) mishap = null;
   const passed = state?.screen === "round" && !state.saved && next.step > state.step;
-  if (!boot.preview && (passed || next.idle) && !outbox().some(isAnswer)) mishap ??= { name: "missed", step: next.step };
+  if (!boot.preview && (passed || next.idle) && !outbox().some(isAnswer))
+    mishap ??= { name: "missed", until: next.step };
   state = next;
   online = true;
   settle(isOvertaken);
@@ -72,7 +74,7 @@ function takeVerdict({ type, step, values }) {
       render();
     }, SAVED_SHOWN_MS);
   } else if (sent && isAnswer(sent) && (type === "late" || !current)) {
-    mishap = { name: "late", step: state.step, ahead: current };
+    mishap = { name: "late", until: Math.max(step + 1, state.step ?? 0) };
   }
 }
 
@@ -106,7 +108,15 @@ function render() {
   const over = screen === "done" || screen === "stop";
   const unsent = outbox().some(isAnswer);
   const late = mishap?.name === "late";
-  const status = !online ? "reconnecting" : unsent ? "saving" : saved || justSaved ? "saved" : late ? "late" : "connected";
+  const status = !online
+    ? "reconnecting"
+    : unsent
+      ? "saving"
+      : saved || justSaved
+        ? "saved"
+        : late
+          ? "late"
+          : "connected";
   showStatus(over || boot.preview ? "" : status);
   showTime(state);
   showNotice("unsent", !online && !over && unsent && t("notice_unsent"));
@@ -126,11 +136,13 @@ function render() {
 /** On a new screen the focus goes to its heading, unless the person is in the middle of typing. */
 function arrive(before) {
   const title = document.querySelector("h1");
-  const field = view.typingIn && (before.id === view.typingIn || !document.body.dataset.step) && byId(view.typingIn);
+  const field =
+    view.typingIn && (before.id === view.typingIn || !document.body.dataset.step) && byId(view.typingIn);
   if (field) {
     field.focus();
     const end = field.value.length;
-    if (field.selectionStart != null) field.setSelectionRange(before.selectionStart ?? end, before.selectionEnd ?? end);
+    if (field.selectionStart != null)
+      field.setSelectionRange(before.selectionStart ?? end, before.selectionEnd ?? end);
   } else {
     title.focus({ preventScroll: true });
     scrollTo(0, 0);

@@ -3,54 +3,83 @@
 import { el, formatNumber, svg, t } from "./dom.js";
 
 const COLUMN = 4; // marks nearer than this, in percent of the width, are stacked
-const ROW = 15;
-const TALLEST_STACK = 5;
+const ROW = 15; // pixels
+const TALLEST_STACK = 6 * ROW;
+const CROWD = 12;
 
 /** `marks` are `{value, kind}`, with kind other, carried, summary or own. */
 export function numberLine(question, marks, othersLabel) {
-  const [from, to] = plausibleRange(question, marks.map((mark) => mark.value));
+  const [from, to] = plausibleRange(
+    question,
+    marks.map((mark) => mark.value),
+  );
   const ticks = ticksBetween(from, to, question.widget === "scale" || question.whole);
   const [low, high] = [Math.min(from, ticks[0]), Math.max(to, ticks.at(-1))];
   const below = marks.some((mark) => mark.value < low);
   const above = marks.some((mark) => mark.value > high);
   const [left, right] = [below ? 22 : 7, above ? 78 : 93];
-  const place = (value) => (value < low ? 5 : value > high ? 95 : left + ((value - low) / (high - low)) * (right - left));
+  const place = (value) =>
+    value < low ? 5 : value > high ? 95 : left + ((value - low) / (high - low)) * (right - left);
 
-  const stacks = [];
-  for (const mark of [...marks].sort((a, b) => a.value - b.value)) {
-    const x = place(mark.value);
-    if (!stacks.length || x - stacks.at(-1).at(-1).x >= COLUMN || x - stacks.at(-1)[0].x >= 2 * COLUMN) stacks.push([]);
-    stacks.at(-1).push({ ...mark, x });
-  }
-  const rows = Math.min(TALLEST_STACK, Math.max(...stacks.map((stack) => stack.length)));
-  const axis = rows * ROW + 8;
-  const dots = stacks.flatMap((stack) => {
-    const rise = stack.length > rows ? ((rows - 1) * ROW) / (stack.length - 1) : ROW;
-    stack.sort((a, b) => (a.kind === "own") - (b.kind === "own"));
-    return stack.map(({ x, kind }, row) => symbol(kind, `${x}%`, axis - 11 - row * rise));
-  });
+  // A crowd is drawn in columns, like a histogram; a few answers sit exactly at their values.
+  const snap =
+    marks.length > CROWD && question.widget !== "scale" ? (x) => COLUMN * Math.round(x / COLUMN) : (x) => x;
+  const placed = stack(marks.map(({ value, kind }) => ({ x: snap(place(value)), kind })));
+  const topRow = Math.max(...placed.map(({ row }) => row));
+  const rise = Math.min(ROW, TALLEST_STACK / topRow);
+  const axis = topRow * rise + ROW + 8;
+  const dots = placed.map(({ x, kind, row }) => symbol(kind, `${x}%`, axis - 11 - row * rise));
 
   const line = (x1, x2, y1, y2, style) => svg("line", { x1: `${x1}%`, x2: `${x2}%`, y1, y2, class: style });
-  const label = (x, text, anchor = "middle") => svg("text", { x: `${x}%`, y: axis + 19, "text-anchor": anchor }, text);
+  const label = (x, text, anchor = "middle") =>
+    svg("text", { x: `${x}%`, y: axis + 19, "text-anchor": anchor }, text);
   const names = tickLabels(ticks);
   const drawing = svg(
     "svg",
     { width: "100%", height: axis + 24 },
     line(left, right, axis, axis),
-    ticks.map((tick, index) => [line(place(tick), place(tick), axis, axis + 5), label(place(tick), names[index])]),
+    ticks.map((tick, index) => [
+      line(place(tick), place(tick), axis, axis + 5),
+      label(place(tick), names[index]),
+    ]),
     below && [line(2, left, axis, axis, "gap"), label(1, "‹‹‹", "start")],
     above && [line(right, 98, axis, axis, "gap"), label(99, "›››", "end")],
     dots,
   );
   const key = (kind, text) =>
-    marks.some((mark) => mark.kind === kind) && el("span", svg("svg", { width: 16, height: 16 }, symbol(kind, 8, 8)), text);
-  const legend = [key("other", othersLabel), key("summary", othersLabel), key("carried", t("carried")), key("own", t("you"))];
+    marks.some((mark) => mark.kind === kind) &&
+    el("span", svg("svg", { width: 16, height: 16 }, symbol(kind, 8, 8)), text);
+  const legend = [
+    key("other", othersLabel),
+    key("summary", othersLabel),
+    key("carried", t("carried")),
+    key("own", t("you")),
+  ];
   // The list beside it says the same to a screen reader.
-  return el("div.number-line", { "aria-hidden": "true" }, drawing, el("p.legend", legend, (below || above) && el("span", t("off_scale"))));
+  return el(
+    "div.number-line",
+    { "aria-hidden": "true" },
+    drawing,
+    el("p.legend", legend, (below || above) && el("span", t("off_scale"))),
+  );
+}
+
+/** Gives each mark the lowest row with room. One's own comes last, so that nothing is drawn over it. */
+function stack(marks) {
+  const rowEnds = [];
+  for (const mark of marks.sort((a, b) => a.x - b.x)) {
+    const free = rowEnds.findIndex((end) => mark.x - end >= COLUMN);
+    mark.row = free < 0 ? rowEnds.length : free;
+    rowEnds[mark.row] = mark.x;
+  }
+  return marks.sort((a, b) => (a.kind === "own") - (b.kind === "own"));
 }
 
 function symbol(kind, x, y) {
-  const shape = kind === "own" ? svg("path", { d: "M0-8 8 0 0 8-8 0z" }) : svg("circle", { r: kind === "carried" ? 5.5 : 7 });
+  const shape =
+    kind === "own"
+      ? svg("path", { d: "M0-8 8 0 0 8-8 0z" })
+      : svg("circle", { r: kind === "carried" ? 5.5 : 7 });
   return svg("svg", { x, y, class: `mark ${kind}` }, shape);
 }
 
@@ -61,7 +90,8 @@ function median(values) {
 
 function plausibleRange(question, values) {
   const { minimum = -Infinity, maximum = Infinity } = question;
-  if (question.widget === "scale" || (question.unit === "%" && maximum - minimum <= 100)) return [minimum, maximum];
+  if (question.widget === "scale" || (question.unit === "%" && maximum - minimum <= 100))
+    return [minimum, maximum];
   const centre = median(values);
   const spread = median(values.map((value) => Math.abs(value - centre)));
   const reach = Math.max(8 * spread, 0.75 * Math.abs(centre)) || Infinity;
@@ -80,9 +110,10 @@ function ticksBetween(low, high, whole) {
   }
   const power = 10 ** Math.floor(Math.log10((high - low) / 4));
   const count = (step) => Math.ceil(high / step) - Math.floor(low / step);
-  const step = [1, 2, 2.5, 5, 10, 20]
-    .map((factor) => factor * power)
-    .find((size) => count(size) <= 4 && !(whole && size % 1)) ?? 1;
+  const step =
+    [1, 2, 2.5, 5, 10, 20]
+      .map((factor) => factor * power)
+      .find((size) => count(size) <= 4 && !(whole && size % 1)) ?? 1;
   return Array.from({ length: count(step) + 1 }, (_, index) => (Math.floor(low / step) + index) * step);
 }
 

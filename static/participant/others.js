@@ -3,6 +3,8 @@
 import { button, el, formatNumber, formatValue, t, withUnit } from "./dom.js";
 import { numberLine } from "./number-line.js";
 
+const LONGEST_OPEN_LIST = 50;
+
 /** `votes` is the draft's list of [value, agrees]; `onVote` gets the list that replaces it. */
 export function others(question, position, { neighbours, summary, own }, votes, onVote) {
   if (!neighbours && !summary) return [];
@@ -43,9 +45,11 @@ const reason = ({ text }) => text && el("q", { dir: "auto" }, text);
 function list(question, answers) {
   const wordy = question.widget === "text" || answers.some(({ text }) => text);
   // A row of bare numbers is easier to compare, and the field below names the unit.
-  const shown = wordy || question.unit === "%" ? question : { ...question, unit: "" };
-  const item = (answer) => el("li", el("bdi.value", formatValue(shown, answer.value)), carriedTag(answer), reason(answer));
-  return el(`ul.answers.${wordy ? "rows" : "chips"}`, answers.map(item));
+  const shown = wordy ? question : { ...question, unit: "" };
+  const item = (answer) =>
+    el("li", el("bdi.value", formatValue(shown, answer.value)), carriedTag(answer), reason(answer));
+  const scrolls = answers.length > LONGEST_OPEN_LIST ? { tabindex: 0, "aria-label": t("neighbours") } : {};
+  return el(`ul.answers${wordy ? ".rows" : ""}`, scrolls, answers.map(item));
 }
 
 function claims(answers, given, onVote) {
@@ -60,11 +64,17 @@ function claims(answers, given, onVote) {
         onVote([...votes]);
       }),
     );
-    const mark = () => choices.forEach((node, index) => node.setAttribute("aria-pressed", votes.get(value) === !index));
+    const mark = () =>
+      choices.forEach((node, index) => node.setAttribute("aria-pressed", votes.get(value) === !index));
     mark();
     return el(
       "li.claim",
-      el("span", el("bdi.value", value), backers.length > 1 && el("span.tag", `× ${backers.length}`), carriedTag({ carried: backers.every((b) => b.carried) })),
+      el(
+        "span",
+        el("bdi.value", value),
+        backers.length > 1 && el("span.muted", ` × ${backers.length}`),
+        carriedTag({ carried: backers.every((b) => b.carried) }),
+      ),
       el("span.votes", { role: "group", "aria-label": value }, choices),
       backers.map(reason),
     );

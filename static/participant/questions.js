@@ -20,11 +20,26 @@ export function questionForm(state, submitLabel, submit) {
   const { questions, own } = state;
   const draft = draftFor(state);
   const several = questions.length > 1;
-  const cards = questions.map((question, position) => card(question, position, draft.entries[position], state, changed));
-  const sendButton = el("button.primary", { type: "submit", onclick: (event) => event.detail > 1 && event.preventDefault() }, submitLabel);
+  const cards = questions.map((question, position) =>
+    card(question, position, draft.entries[position], state, changed),
+  );
+  const sendButton = el(
+    "button.primary",
+    { type: "submit", onclick: (event) => event.detail > 1 && event.preventDefault() },
+    submitLabel,
+  );
   const keepButton = own && button("secondary.keep", t(several ? "keep_all" : "keep_one"), keepAndSend);
-  const body = el("fieldset.cards", { role: "none" }, cards.map(({ node }) => node));
-  const node = el("form", { novalidate: true, onsubmit: trySend, onkeydown: enterMovesOn }, body, el("div.actions", sendButton, keepButton));
+  const body = el(
+    "fieldset.cards",
+    { role: "none" },
+    cards.map(({ node }) => node),
+  );
+  const node = el(
+    "form",
+    { novalidate: true, onsubmit: trySend, onkeydown: enterMovesOn },
+    body,
+    el("div.actions", sendButton, keepButton),
+  );
 
   function changed() {
     remember("draft", Object.assign(draft, { step: state.step, focus: document.activeElement.id }));
@@ -46,7 +61,9 @@ export function questionForm(state, submitLabel, submit) {
   function trySend(event) {
     event?.preventDefault();
     if (body.disabled) return;
-    const problems = cards.flatMap(({ question, entry }) => problemsOf(question, entry).map((problem) => ({ ...problem, question: question.key })));
+    const problems = cards.flatMap(({ question, entry }) =>
+      problemsOf(question, entry).map((problem) => ({ ...problem, question: question.key })),
+    );
     if (problems.length) complain(problems);
     else submit(draft.entries);
   }
@@ -90,7 +107,9 @@ function card(question, position, entry, state, changed) {
   const id = `q${position}`;
   const inRound = state.screen === "round";
   // A questionnaire takes a value alone, and a round takes no blanks.
-  question = inRound ? { ...question, optional: false } : { ...question, justification: false, confidence: false };
+  question = inRound
+    ? { ...question, optional: false }
+    : { ...question, justification: false, confidence: false };
   const controls = fields(question, id, entry, changed);
   const last = state.own?.values[position];
 
@@ -119,9 +138,19 @@ function card(question, position, entry, state, changed) {
   const node = el(
     `section.card.question${question.picture ? ".illustrated" : ""}`,
     { "data-question": question.key, "data-widget": question.widget },
-    el("h2", { id: `${id}-prompt` }, question.prompt, question.optional && el("span.optional", ` ${t("optional")}`)),
+    el(
+      "h2",
+      { id: `${id}-prompt` },
+      question.prompt,
+      question.optional && el("span.optional", ` ${t("optional")}`),
+    ),
     question.picture && picture(question),
-    el("div.reply", panel, reminder, Object.values(controls).map((control) => control.node)),
+    el(
+      "div.reply",
+      panel,
+      reminder,
+      Object.values(controls).map((control) => control.node),
+    ),
   );
   const update = ({ neighbours, summary, own }) => drawOthers({ neighbours, summary, own });
   return { node, question, entry, controls, keep, update };

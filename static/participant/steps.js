@@ -11,7 +11,8 @@ function progress({ round, rounds, block, blocks }) {
     round != null && rounds > 0 && t("round_of", { number: round + 1, count: rounds + 1 }),
   ].filter(Boolean);
   const pip = (_, index) => el(index < round ? "i.past" : index === round ? "i.now" : "i");
-  const pips = round != null && rounds > 0 && rounds < 10 && el("span.pips", Array.from({ length: rounds + 1 }, pip));
+  const pips =
+    round != null && rounds > 0 && rounds < 10 && el("span.pips", Array.from({ length: rounds + 1 }, pip));
   return parts.length > 0 && el("p.progress", parts.join(" · "), pips);
 }
 
@@ -21,13 +22,19 @@ export function round(state, act) {
   const several = questions.length > 1;
   const form = questionForm(state, t(several ? "send_all" : "send_one"), (entries) => {
     const answer = { type: "answer", step, values: entries.map(valueToSend) };
-    if (questions.some((question) => question.justification)) answer.texts = entries.map(({ text }) => text ?? "");
-    if (questions.some((question) => question.confidence)) answer.confidence = entries.map(({ confidence }) => confidence ?? null);
-    if (entries.some(({ votes }) => votes)) answer.votes = entries.map(({ votes }) => Object.fromEntries(votes ?? []));
+    if (questions.some((question) => question.justification))
+      answer.texts = entries.map(({ text }) => text ?? "");
+    if (questions.some((question) => question.confidence))
+      answer.confidence = entries.map(({ confidence }) => confidence ?? null);
+    if (entries.some(({ votes }) => votes))
+      answer.votes = entries.map(({ votes }) => Object.fromEntries(votes ?? []));
     act(answer);
   });
   const kind = !state.round ? "alone" : state.neighbours || state.summary ? "social" : "again";
-  return { ...form, node: [progress(state), heading(t(`round_${kind}`)), el("p.lead", t(`round_${kind}_lead`)), form.node] };
+  return {
+    ...form,
+    node: [progress(state), heading(t(`round_${kind}`)), el("p.lead", t(`round_${kind}_lead`)), form.node],
+  };
 }
 
 function recap({ questions, own, truths }) {
@@ -47,7 +54,12 @@ function recap({ questions, own, truths }) {
 }
 
 function saved(state) {
-  const card = el("section.card.centred", el("div.badge.good"), heading(t("saved")), el("p.lead", t("saved_lead")));
+  const card = el(
+    "section.card.centred",
+    el("div.badge.good"),
+    heading(t("saved")),
+    el("p.lead", t("saved_lead")),
+  );
   return { node: [progress(state), card, recap(state)] };
 }
 
@@ -57,8 +69,13 @@ export function held(state) {
 }
 
 export function review(state, act) {
-  const top = [progress(state), heading(t(state.truths ? "review" : "review_scores")), state.truths && recap(state)];
-  if (state.saved) return { node: [...top, el("section.card.centred", el("div.pulse"), el("p.lead", t("saved_lead")))] };
+  const top = [
+    progress(state),
+    heading(t(state.truths ? "review" : "review_scores")),
+    state.truths && recap(state),
+  ];
+  if (state.saved)
+    return { node: [...top, el("section.card.centred", el("div.pulse"), el("p.lead", t("saved_lead")))] };
   const chooser = state.people && followChooser(state);
   let busy = false;
   const next = button("primary", t("continue"), () => {
@@ -77,7 +94,9 @@ export function review(state, act) {
 
 function followChooser({ step, people, follow_up_to: most }) {
   const kept = recall("follows");
-  const picked = new Set(kept?.step === step ? kept.labels : people.filter((person) => person.following).map(({ label }) => label));
+  const picked = new Set(
+    kept?.step === step ? kept.labels : people.filter((person) => person.following).map(({ label }) => label),
+  );
   const list = el("ul.people");
   const tally = el("p.hint", { role: "status" });
   const chosen = () => people.filter(({ label, you }) => !you && picked.has(label)).map(({ label }) => label);
@@ -103,7 +122,9 @@ function followChooser({ step, people, follow_up_to: most }) {
       "li",
       el(
         you ? "div.you" : "label",
-        you ? el("span") : el("input", { type: "checkbox", value: label, checked: picked.has(label), onchange }),
+        you
+          ? el("span")
+          : el("input", { type: "checkbox", value: label, checked: picked.has(label), onchange }),
         el("span", you ? t("you") : t("person", { number: label })),
         el("progress", { max: 100, value: score, "aria-hidden": "true" }),
         el("span.value", el("span.unseen", `${t("score")} `), `${score}`),
@@ -117,7 +138,13 @@ function followChooser({ step, people, follow_up_to: most }) {
     return [...people].sort((a, b) => b.score - a.score).map(row);
   });
   return {
-    node: el("section.card", el("h2", t("follow")), el("p.muted", t("follow_lead", { count: most })), list, tally),
+    node: el(
+      "section.card",
+      el("h2", t("follow")),
+      el("p.muted", t("follow_lead", { count: most })),
+      list,
+      tally,
+    ),
     update: (now) => draw(now.people),
     complain,
     chosen: () => (chosen().length && chosen().length <= most ? chosen() : complain()),

@@ -76,7 +76,7 @@ class ParticipantPage:
         return self
 
     def answer(self, *values, step=None, text=None, confidence=None):
-        """Answers the open round, or waits for `step` first. Returns once it is saved or the page moves on."""
+        """Answers the open round, or waits for `step` first. Returns once it is saved or has closed."""
         step = self._open_step("round", step)
         return self.fill(*values, text=text, confidence=confidence).send()._wait_until_settled(step)
 
