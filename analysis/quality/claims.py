@@ -106,6 +106,8 @@ def read_claims(source: Source | Claims, *, multiple: Collection[str] | bool = (
     frame = as_table(source, required=columns, names=columns, inside="claims.csv")
     if (unanswered := frame["label"].isna()).any():
         frame = frame[~unanswered]
+    if {"round", "question", "simulated"} <= set(frame.columns):
+        frame = _before_influence(frame)
     if frame.empty:
         raise InputError(f"{frame.attrs.get('name', 'The table')} holds no claims.")
     contributor, contributors = _ids(frame, "contributor")
@@ -148,6 +150,13 @@ def kinds(frame: pd.DataFrame) -> np.ndarray:
             cause = f"{name[:60]!r} is not suggestion, agree or disagree."
             raise cell_error(frame, frame.index[np.argmax(codes == code)], "kind", cause)
     return np.array([*(KINDS.index(name.lower()) for name in names), SUGGESTION], np.int8)[codes]
+
+
+def _before_influence(export: pd.DataFrame) -> pd.DataFrame:
+    """A session's votes and first suggestions. One revised after seeing the neighbours may be a copy."""
+    suggests = kinds(export) == SUGGESTION
+    said = export[["contributor", "question"]].assign(suggests=suggests)
+    return export[~(said.duplicated().to_numpy() & suggests)]
 
 
 def _ids(frame: pd.DataFrame, column: str) -> tuple[np.ndarray, pd.Index]:

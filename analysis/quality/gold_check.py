@@ -23,7 +23,7 @@ class GoldCheck:
         return self.answers["right"][self.answers["probability"] >= thresholds.accept]
 
 
-def check_against_gold(claims: Claims, prior: np.ndarray | None = None, *, seed: int = 0) -> GoldCheck:
+def check_against_gold(claims: Claims, *, seed: int = 0) -> GoldCheck:
     """Runs each method with all gold hidden. A question is right if its best value is a true one."""
 
     def judged(keys: np.ndarray, score: np.ndarray) -> pd.DataFrame:
@@ -32,7 +32,7 @@ def check_against_gold(claims: Claims, prior: np.ndarray | None = None, *, seed:
         best = best[claims.has_gold[question[best]]]
         return pd.DataFrame({"probability": score[best], "right": np.isin(keys[best], claims.gold)})
 
-    beliefs, ballots = propagate(claims.without_gold(), prior), Ballots(claims)
+    beliefs, ballots = propagate(claims.without_gold()), Ballots(claims)
     # Ties in a vote are broken at random, not by which label came first.
     toss = np.random.default_rng(seed).random(len(ballots.keys)) / 2
     answers = {

@@ -138,7 +138,7 @@ def _first_claims(claims: Claims, source: np.ndarray, first: int | None, seed: i
 def _require_enough(claims: Claims) -> None:
     if (people := len(np.unique(claims.contributor))) < MIN_CONTRIBUTORS:
         raise TooLittleData(
-            f"Too few to train on: {people} contributors have labelled claims, and it takes {MIN_CONTRIBUTORS}."
+            f"Too few to train on: {people} people have labelled claims, and it takes {MIN_CONTRIBUTORS}."
         )
 
 

@@ -11,7 +11,7 @@ from surveys.errors import InputError
 from surveys.tables import column_key, numbers, read_table, require
 
 Source = str | Path | pd.DataFrame
-Progress = Callable[[float, str], None]
+Progress = Callable[[float, str], object]
 
 _WHOLE_DECIMAL = re.compile(r"(-?\d+)\.0")
 

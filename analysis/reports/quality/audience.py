@@ -1,0 +1,76 @@
+"""The report of whom to recruit."""
+
+from pathlib import Path
+
+from analysis.quality.audience import Audience, audience
+from analysis.quality.claims import read_claims
+from analysis.quality.people import MIN_CELL
+from analysis.quality.sources import Progress, Source, stage
+from analysis.reports.formats import counted, percent
+from analysis.reports.page import Block, Note, Section, Table
+from analysis.reports.quality.charts import shares_with_intervals, signed_bars
+from analysis.reports.quality.findings import Findings, headed
+
+_SHOWN = 15
+
+
+def audience_report(
+    claims: Source,
+    out: str | Path,
+    *,
+    features: Source | None = None,
+    min_claims: int = 2,
+    min_accuracy: float = 0.8,
+    min_cell: int = MIN_CELL,
+    progress: Progress | None = None,
+) -> Path:
+    """Writes audience.csv and channels.csv."""
+    stage(progress, 0, 1)(0, "Reading claims")
+    read = read_claims(claims)
+    found = audience(read, features, min_claims=min_claims, min_accuracy=min_accuracy, min_cell=min_cell)
+    return audience_findings(found).save(out, "Whom to recruit", read, progress, (claims, features))
+
+
+def audience_findings(found: Audience) -> Findings:
+    sections = [_features(found), _channels(found)]
+    return Findings(sections, {"audience.csv": found.features, "channels.csv": found.channels})
+
+
+def _features(found: Audience) -> Section:
+    blocks: list[Block] = [
+        f"Of {counted(found.people, 'person', 'people')}, {found.good:,} are good contributors: they "
+        f"made at least {counted(found.min_claims, 'claim')} and got {percent(found.min_accuracy)} or more "
+        "of their calibration claims right. A positive weight marks a trait that is commoner among them. "
+        f"Traits hidden because some count was under {found.min_cell}: {found.suppressed:,}."
+    ]
+    table = found.features
+    clear = table[(table["low"] > 0) | (table["high"] < 0)]
+    if clear.empty:
+        blocks.append(Note("No trait clearly sets the good contributors apart."))
+    else:
+        top = clear.loc[clear["weight"].abs().nlargest(_SHOWN).index].sort_values("rank")
+        caption = "The largest weights whose 95% interval excludes zero, as one idle trait's in twenty will."
+        blocks.append(signed_bars("audience", top["feature"], top["weight"], "Discriminant weight", caption))
+    if len(table):
+        headings = {"rank": "Rank", "feature": "Trait", "weight": "Weight", "low": "Low", "high": "High"}
+        shown = headed(table, **headings, share_of_good="Share of good", share_of_all="Share of all")
+        blocks.append(Table(shown, "The whole ranking is in audience.csv.", limit=10))
+    return Section("The audience to aim for", blocks)
+
+
+def _channels(found: Audience) -> Section:
+    title, table = "Recruitment channels", found.channels
+    if table.empty:
+        return Section(
+            title, [f"No 'channel' has {found.min_cell} contributors who answered calibration questions."]
+        )
+    caption = "The mean contributor's accuracy on calibration questions, with 95% intervals."
+    top = table.head(_SHOWN)
+    headings = {
+        "channel": "Channel",
+        "contributors": "Contributors",
+        "claims": "Claims",
+        "accuracy": "Accuracy",
+    }
+    chart = shares_with_intervals("channels", top["channel"], top, "accuracy", "Accuracy", caption)
+    return Section(title, [chart, Table(headed(table, **headings, low="Low", high="High"))])

@@ -1,0 +1,34 @@
+"""Every quality report at once, on an invented crowd."""
+
+from pathlib import Path
+
+from analysis.quality.audience import audience
+from analysis.quality.claims import read_claims
+from analysis.quality.demographics import demographics
+from analysis.quality.example import example
+from analysis.quality.inference import infer
+from analysis.quality.newcomers import train_newcomers
+from analysis.quality.sources import Progress, stage
+from analysis.reports.quality.audience import audience_findings
+from analysis.reports.quality.decisions import decision_findings
+from analysis.reports.quality.demographics import demographic_findings
+from analysis.reports.quality.newcomers import newcomer_findings
+
+
+def example_report(
+    out: str | Path, *, contributors: int = 12_000, seed: int = 0, progress: Progress | None = None
+) -> Path:
+    """Also writes the inputs, claims.csv and population.csv, to try the other commands on."""
+    stage(progress, 0, 1)(0, "Inventing a crowd")
+    crowd = example(contributors, seed=seed)
+    claims = read_claims(table := crowd.claims.assign(simulated=True))
+    training = train_newcomers(claims, seed=seed, progress=stage(progress, 0.1, 0.8))
+    prior = training.model.prior(claims)
+    findings = (
+        decision_findings(infer(claims, prior=prior), prior=prior, seed=seed)
+        + newcomer_findings(training)
+        + demographic_findings(demographics(claims, crowd.population))
+        + audience_findings(audience(claims))
+    )
+    findings.tables |= {"claims.csv": table, "population.csv": crowd.population, "truth.csv": crowd.truth}
+    return findings.save(out, "A directory of places: an example", claims, progress)

@@ -1,0 +1,67 @@
+"""What one part of a quality report puts on the page and in the folder."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.quality.claims import Claims
+from analysis.quality.newcomer_model import NewcomerModel
+from analysis.quality.sources import Progress, Source
+from analysis.reports.formats import counted
+from analysis.reports.page import Note, Page, Section
+from surveys.csv_files import write_frame
+from surveys.errors import InputError
+from surveys.tables import booleans
+
+
+@dataclass
+class Findings:
+    sections: list[Section]
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    model: NewcomerModel | None = None
+
+    def __add__(self, other: "Findings") -> "Findings":
+        return Findings(self.sections + other.sections, self.tables | other.tables, self.model or other.model)
+
+    def save(
+        self,
+        out: str | Path,
+        title: str,
+        claims: Claims | None,
+        progress: Progress | None,
+        inputs: tuple[Source | None, ...] = (),
+    ) -> Path:
+        """Writes the tables, the model and the page. Returns the page's path."""
+        out, sections = Path(out), list(self.sections)
+        read = {Path(source).resolve() for source in inputs if isinstance(source, str | Path)}
+        for name in self.tables:
+            if (out / name).resolve() in read:
+                raise InputError(f"The results would overwrite {out / name}. Choose another folder.")
+        out.mkdir(parents=True, exist_ok=True)
+        if progress:
+            progress(0.9, "Writing the report")
+        for name, table in self.tables.items():
+            write_frame(out / name, table)
+        if self.model:
+            self.model.save(out / "model.json")
+        if claims and "simulated" in claims.frame and booleans(claims.frame, "simulated").any():
+            note = Note("These claims include simulated ones. They say nothing about real people.", "warning")
+            sections[0] = Section(sections[0].title, [note, *sections[0].blocks])
+        path = Page(title, sections, _extent(claims) if claims else "").save(out)
+        if progress:
+            progress(1.0, "Done")
+        return path
+
+
+def headed(table: pd.DataFrame, **headings: str) -> pd.DataFrame:
+    """The named columns that the table has, under the headings given."""
+    return table.filter(list(headings)).rename(columns=headings)
+
+
+def _extent(claims: Claims) -> str:
+    people, questions = (
+        counted(len(claims.contributors), "contributor"),
+        counted(len(claims.items), "question"),
+    )
+    return f"{counted(len(claims), 'claim')} by {people} on {questions}"

@@ -1,0 +1,185 @@
+"""The report of the first-claim classifier."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import precision_recall_curve
+
+from analysis.quality.claims import read_claims
+from analysis.quality.fairness import acceptance_by_group
+from analysis.quality.newcomers import Training, train_newcomers
+from analysis.quality.people import MIN_CELL
+from analysis.quality.sources import Progress, Source, as_table, stage
+from analysis.reports.figures import MUTED, Chart, canvas
+from analysis.reports.formats import counted, number, percent
+from analysis.reports.page import Block, Facts, Note, Section, Table
+from analysis.reports.quality.charts import calibration_chart, name_rows, shares_with_intervals, signed_bars
+from analysis.reports.quality.findings import Findings, headed
+
+_STRONGEST, _GROUPS_SHOWN, _LARGE_GROUP = 15, 24, 50
+
+
+def newcomers_report(
+    claims: Source,
+    out: str | Path,
+    *,
+    score: Source | None = None,
+    multiple: Collection[str] | bool = (),
+    precision: float = 0.9,
+    first: int | None = None,
+    stood_days: float | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Path:
+    """Writes model.json, the evaluation's tables and, for a table to `score`, scores.csv."""
+    stage(progress, 0, 1)(0, "Reading claims")
+    read = read_claims(claims, multiple=multiple)
+    new = None if score is None else as_table(score, inside="claims.csv")
+    step = stage(progress, 0.05, 0.9)
+    training = train_newcomers(
+        read, precision=precision, first=first, stood_days=stood_days, seed=seed, progress=step
+    )
+    findings = newcomer_findings(training)
+    if new is not None:
+        findings.tables["scores.csv"] = training.model.scored(new)
+    return findings.save(out, "Newcomers' first claims", read, progress, (claims, score))
+
+
+def newcomer_findings(training: Training) -> Findings:
+    groups = acceptance_by_group(training)
+    sections = [
+        _verdict(training),
+        _causes(training),
+        *([_fairness(training, groups)] if len(groups) else []),
+    ]
+    tables = {
+        "evaluation.csv": training.metrics,
+        "weight_ratios.csv": training.ratios,
+        "ablation.csv": training.ablation,
+        "features.csv": training.strongest,
+        "acceptance.csv": groups,
+    }
+    return Findings(sections, tables, training.model)
+
+
+def _verdict(training: Training) -> Section:
+    judged, wanted, threshold = training.judged, percent(training.precision), training.model.threshold
+    auc = training.metrics.set_index("set")["auc"][training.reference]
+    facts = [(percent(judged["right"].mean()), "of newcomers' claims are right"), (number(auc, 2), "AUC")]
+    trusted = judged["right"][judged["trusted"]]
+    if threshold is None:
+        note = Note(f"No threshold reaches {wanted} precision on held-out contributors.", "warning")
+    else:
+        note = Note(f"For {wanted} precision, trust claims that score {threshold:.3f} or more.", "good")
+    if len(trusted):
+        recall = trusted.sum() / judged["right"].sum()
+        facts += [(percent(trusted.mean()), "precision of trusted claims"), (percent(recall), "recall")]
+    which = "first claim" if training.first == 1 else f"first {training.first} claims"
+    blocks: list[Block] = [
+        Facts(facts),
+        note,
+        f"The classifier learns from each contributor's {which}. Every figure here comes from contributors "
+        "whom it had not seen. The weight of inferred labels, the calibration and the threshold were chosen "
+        f"on the {training.reference} set of {counted(len(judged), 'claim')}"
+        + ("." if training.reference == "validation" else ", which stands in for a validation sample."),
+    ]
+    if training.reference == "inferred":
+        text = "There is too little gold, so “right” here means agreeing with the other contributors."
+        blocks.append(Note(text, "warning"))
+    if training.leaks:
+        blocks.append(Note(f"Left out, for giving the answer away: {', '.join(training.leaks)}.", "warning"))
+    caption = "Scores against outcomes, with 95% intervals. On the dotted line they agree."
+    headings = {"set": "Labels", "claims": "Claims", "baseline": "Share right", "auc": "AUC"}
+    blocks += [
+        _precision_recall(training),
+        calibration_chart("score-calibration", judged["score"], judged["right"], caption),
+        Table(headed(training.metrics, **headings, average_precision="Average precision")),
+    ]
+    return Section("Can a newcomer be trusted?", blocks)
+
+
+def _precision_recall(training: Training) -> Chart:
+    with canvas() as (figure, axes):
+        for source, part in training.held_out.groupby("source", observed=True):
+            if part["right"].nunique() == 2:
+                precision, recall, _ = precision_recall_curve(part["right"], part["score"])
+                grid = np.linspace(0.02, 1, 197)
+                curve = np.interp(grid, recall[::-1], precision[::-1])
+                (line,) = axes.plot(grid, curve, label=str(source).capitalize())
+                axes.axhline(part["right"].mean(), color=line.get_color(), linestyle=":", linewidth=1)
+        axes.axhline(training.precision, color=MUTED, linestyle="--", linewidth=0.8)
+        axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1))
+        figure.legend(loc="outside upper center", ncols=3)
+    caption = (
+        "Precision and recall by set of labels. Dotted: trusting everyone. Dashed: the wanted precision."
+    )
+    return Chart("precision-recall", figure, caption)
+
+
+def _causes(training: Training) -> Section:
+    blocks: list[Block] = []
+    ratios, ablation, top = training.ratios, training.ablation, training.strongest.head(_STRONGEST)
+    if len(ratios) > 1:
+        with canvas() as (figure, axes):
+            axes.plot([f"{ratio:g}" for ratio in ratios["ratio"]], ratios["auc"], marker="o")
+            axes.axvline(int((ratios["ratio"] == training.ratio).argmax()), color=MUTED, linestyle=":")
+            axes.set(xlabel="Weight of an inferred label (gold = 1)", ylabel="AUC")
+        blocks.append(
+            Chart("weight-ratio", figure, f"The best weight for inferred labels is {training.ratio:g}.")
+        )
+    else:
+        blocks.append("The training labels are of one kind, so there is no weight ratio to choose.")
+    with canvas() as (figure, axes):
+        axes.barh(range(len(ablation)), ablation["auc"] - 0.5, left=0.5, height=0.65)
+        name_rows(axes, ablation["features"].str.capitalize(), "AUC")
+    blocks.append(
+        Chart("ablation", figure, "The classifier trained again on some families. Guessing gives 0.5.")
+    )
+    caption = "The strongest features and crosses. They are associations, and related features share credit."
+    if len(top):
+        label = "Log-odds of being right, per standard deviation"
+        blocks.append(signed_bars("strongest-features", top["feature"], top["effect"], label, caption))
+    return Section("What predicts a right claim", blocks)
+
+
+def _fairness(training: Training, groups: pd.DataFrame) -> Section:
+    rule = "in the better half" if training.model.threshold is None else "at or above the threshold"
+    blocks: list[Block] = [
+        f"A claim counts as accepted here if its score is {rule}. Groups of fewer than {MIN_CELL} people are "
+        "left out. To keep a trait out of the classifier, remove its column from the table."
+    ]
+    large = groups[groups["people"] >= _LARGE_GROUP].dropna(subset="accepted_if_right")
+    by_variable = large.groupby("variable")["accepted_if_right"]
+    gaps = (by_variable.max() - by_variable.min()).sort_values(ascending=False)
+    if len(gaps) and gaps.iloc[0] >= 0.1:
+        ranked = large[large["variable"] == gaps.index[0]].sort_values("accepted_if_right")
+        low, high = (
+            f"{percent(row['accepted_if_right'])} for “{row['group']}”"
+            for row in (ranked.iloc[0], ranked.iloc[-1])
+        )
+        text = (
+            f"The widest gap is by {gaps.index[0]}: right claims are accepted at a rate of {low} and {high}."
+        )
+        blocks.append(Note(text, "warning"))
+    ordered = groups.iloc[np.argsort(-groups["variable"].map(gaps).fillna(0).to_numpy(float), kind="stable")]
+    shown = ordered.head(_GROUPS_SHOWN)
+    caption = "Acceptance with 95% intervals, for the variables with the widest gaps."
+    labels = shown["variable"] + ": " + shown["group"]
+    headings = {
+        "variable": "Variable",
+        "group": "Group",
+        "people": "People",
+        "right": "Right",
+        "accepted": "Accepted",
+    }
+    blocks += [
+        shares_with_intervals("acceptance", labels, shown, "accepted", "Claims accepted", caption),
+        Table(
+            headed(ordered, **headings, accepted_if_right="Accepted if right"),
+            "All are in acceptance.csv.",
+            12,
+        ),
+    ]
+    return Section("Acceptance by group", blocks)
