@@ -90,7 +90,7 @@ def _cell(value: Any) -> Any:
     if isinstance(value, bool):
         return "true" if value else "false"
     if hasattr(value, "isoformat"):
-        return value.isoformat()
+        return value.isoformat() if value == value else None
     if hasattr(value, "dtype"):
         return _cell(value.item())
     return _guarded(str(value))

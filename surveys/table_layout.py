@@ -10,6 +10,7 @@ from itertools import islice
 
 SPACES = " "
 ONE_COLUMN = "\x1f"  # A separator that no text holds.
+COMMENT_STARTS = ("#", "```")
 SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 1_000_000
 _SEPARATORS = ("\t", ";", ",", "|")  # On a tie the earlier wins: a comma may be a decimal mark.
@@ -52,7 +53,7 @@ def text_layout(text: str, expected: set[str], headerless: bool) -> Layout | Non
         body = [row for row in rows[start:] if _is_content(row)]
         if width == 1 and separator != separators[-1]:
             continue
-        explained = len(body) / 2 if width == 1 else sum(len(row) > 1 for row in body)
+        explained = 0.5 if width == 1 else sum(len(row) > 1 for row in body) / sum(map(_is_content, rows))
         score = (_matches(rows[start], expected), explained)
         if score > best_score:
             offset = sum(map(len, lines[: line_counts[start]]))
@@ -83,7 +84,9 @@ def find_start(rows: Rows, expected: set[str], headerless: bool) -> tuple[int, b
     if headerless:
         below = [rows[index] for index in full if index > first]
         numeric_below = bool(below) and all(_numerals(row) for row in below)
-        return first, bool(_matches(rows[first], expected)) or (numeric_below and not _numerals(rows[first]))
+        if _matches(rows[first], expected) or (numeric_below and not _numerals(rows[first])):
+            return first, True
+        return next(index for index in content if len(rows[index]) >= usual), False
     if first != content[0] and _numerals(rows[first]) == _filled(rows[first]):
         return None  # One column with decimal commas, split at them.
     return first, True
@@ -110,7 +113,7 @@ def _is_content(row: Sequence[str]) -> bool:
         return False
     first = row[0].strip()
     is_number_sign = first == "#" and len(row) > 1 and row[0] == first and _filled(row) == len(row)
-    return not first.startswith("#") or is_number_sign
+    return not first.startswith(COMMENT_STARTS) or is_number_sign
 
 
 def _filled(row: Sequence[str]) -> int:

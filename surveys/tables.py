@@ -9,11 +9,21 @@ from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from surveys.csv_files import cell_text
 from surveys.errors import InputError
-from surveys.table_columns import booleans, cell_error, numbers, times
-from surveys.table_layout import SAMPLE_ROWS, SPACES, Layout, column_key, find_start, text_layout
+from surveys.table_columns import booleans, cell_error, numbers
+from surveys.table_layout import (
+    COMMENT_STARTS,
+    SAMPLE_ROWS,
+    SPACES,
+    Layout,
+    column_key,
+    find_start,
+    text_layout,
+)
+from surveys.table_times import times
 from surveys.text_files import decode_text
 from surveys.workbooks import is_workbook, read_sheets
 
@@ -22,6 +32,7 @@ __all__ = ["booleans", "cell_error", "column_key", "numbers", "read_table", "req
 MAX_BYTES = 500_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 200_000_000
+_TOTALS = ("Total", "TOTAL", "Totals", "Grand Total", "Sum", "Summe", "Gesamt")
 _TEXT = pd.StringDtype("python", na_value=np.nan)
 
 
@@ -127,20 +138,10 @@ def _workbook_cells(
 
 
 def _tidy(cells: pd.DataFrame, layout: Layout, names: Sequence[str], name: str) -> pd.DataFrame:
-    """Names the columns, and drops what is no data: empty rows and columns, comments, repeated headers."""
+    """Names the columns, and keeps the rows and columns that hold data."""
     first_row = cells.iloc[0].tolist()
-    columns = [_clean(cells.pop(position)) for position in list(cells.columns)]
-    filled = [~column.isna() for column in columns]
-    keep = np.logical_or.reduce(filled)
-    if layout.width > 1:
-        alone = np.flatnonzero(filled[0] & ~np.logical_or.reduce(filled[1:]))
-        keep[alone] = [not cell.startswith("#") for cell in columns[0][alone]]
-    if layout.has_header:
-        repeats = np.arange(len(keep))
-        for column in columns:
-            if not pd.isna(column[0]):
-                repeats = repeats[column[repeats] == column[0]]
-        keep[repeats if layout.width > 1 else 0] = False
+    columns, filled = zip(*(_clean(cells.pop(position)) for position in list(cells.columns)), strict=True)
+    keep = _data_rows(columns, filled, layout)
     spare_names = iter(names)
     table = []
     for position, (header, column) in enumerate(zip(first_row, columns, strict=True)):
@@ -157,9 +158,36 @@ def _tidy(cells: pd.DataFrame, layout: Layout, names: Sequence[str], name: str) 
     return pd.DataFrame(dict(table), index=pd.Index(cells.index.to_numpy()[keep]), copy=False)
 
 
-def _clean(column: pd.Series) -> pd.api.extensions.ExtensionArray:
+def _clean(column: pd.Series) -> tuple[ExtensionArray, np.ndarray]:
+    """The column's text, and where it has any. Each distinct cell is looked at once."""
     codes, distinct = pd.factorize(column.to_numpy())
-    return pd.array([cell_text(cell) for cell in distinct], dtype=_TEXT).take(codes, allow_fill=True)
+    texts = pd.array([cell_text(cell) for cell in distinct], dtype=_TEXT)
+    return texts.take(codes), ~texts.isna()[codes]
+
+
+def _data_rows(columns: Sequence[ExtensionArray], filled: Sequence[np.ndarray], layout: Layout) -> np.ndarray:
+    """Leaves out empty rows, comments, the header and its repeats, and a closing row of totals."""
+    keep = np.logical_or.reduce(filled)
+    keep[0] &= not layout.has_header
+    if layout.width == 1:
+        return keep
+    alone = np.flatnonzero(keep & filled[0] & ~np.logical_or.reduce(filled[1:]))
+    keep[alone] = [not cell.startswith(COMMENT_STARTS) for cell in columns[0][alone]]
+    if layout.has_header:
+        repeats = np.arange(len(keep))
+        for column, present in zip(columns, filled, strict=True):
+            if present[0]:
+                repeats = repeats[column[repeats] == column[0]]
+        keep[repeats] = False
+    last = len(keep) - 1 - keep[::-1].argmax()
+    if columns[0][last] in _TOTALS:
+        keep[last] = not any(_ends_in_sum(column[keep]) for column in columns[1:])
+    return keep
+
+
+def _ends_in_sum(column: ExtensionArray) -> bool:
+    values = pd.to_numeric(pd.Series(column).str.replace(",", "."), errors="coerce").to_numpy(dtype=float)
+    return len(values) > 2 and bool(np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-4))
 
 
 def _too_many_cells(name: str, row: int, layout: Layout) -> InputError:

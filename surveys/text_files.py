@@ -2,8 +2,8 @@
 
 import chardet
 
-# What Excel and Notepad write. With every code page allowed, short Western files are often misread.
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "gb18030", "cp932")
+# What Excel and Notepad write. Allowing other one-byte code pages would turn a lone £ into Ł or Ј.
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "cp932")
 
 
 def decode_text(data: bytes) -> str:

@@ -14,7 +14,7 @@ MAX_UNPACKED_BYTES = 600_000_000
 MAX_SHEET_CELLS = 20_000_000
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _COLUMN = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]+)\d+["'][^>/]*>""")
-_ROW = re.compile(rb"""\sr\s*=\s*["'][A-Za-z]+(\d{1,12})["'][^>/]*>""")
+_ROW = re.compile(rb"""\sr\s*=\s*["'][A-Za-z]*(\d{1,12})["'][^>/]*>""")
 
 
 def is_workbook(data: bytes) -> bool:
@@ -29,7 +29,9 @@ def read_sheets(data: bytes, name: str) -> Iterator[list[list[str]]]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for sheet in book.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible:
-                rows = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 yield [[_text(cell) for cell in row] for row in rows]
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise InputError(f"{name} cannot be read as an Excel workbook ({error}). Save it as CSV.") from error
@@ -43,16 +45,20 @@ def _check_size(data: bytes, name: str) -> None:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(f"{name} unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB. Save it as CSV.")
         for part in archive.infolist():
-            xml = archive.read(part)
-            if b"sheetData" not in xml:
-                continue
-            columns = max(map(_column_number, set(_COLUMN.findall(xml))), default=0)
-            rows = max((int(cell[1]) for cell in _ROW.finditer(xml)), default=0)
+            rows, columns = _extent(archive.read(part))
             if rows * columns > MAX_SHEET_CELLS:
                 raise InputError(
                     f"{name} has a sheet of {rows:,} rows by {columns:,} columns; "
                     f"the limit is {MAX_SHEET_CELLS:,} cells."
                 )
+
+
+def _extent(xml: bytes) -> tuple[int, int]:
+    """A sheet's rows and columns, whether its cells give their addresses or just follow one another."""
+    xml = xml[xml.find(b"sheetData") : xml.rfind(b"sheetData")]
+    lengths = [row.count(b"<c") + row.count(b":c") for row in xml.split(b"row>")]
+    last_row = max((int(cell[1]) for cell in _ROW.finditer(xml)), default=0)
+    return max(last_row, len(lengths) - 1), max([*lengths, *map(_column_number, set(_COLUMN.findall(xml)))])
 
 
 def _column_number(letters: bytes) -> int:

@@ -6,7 +6,7 @@ Everything is in units of the innate answers' standard deviation.
 import numpy as np
 from scipy import sparse, special
 
-from analysis.opinion.dynamics import Dynamics
+from analysis.opinion.dynamics import Dynamics, self_weights
 
 _BLOCK = 16  # Columns that pass through the graph together: one cache line of float32 for each person.
 _SKETCH = 16_384  # On larger graphs, rows of B are hashed to this length; variances stay within about 1%.
@@ -42,21 +42,21 @@ class Deviations:
         self, sees: sparse.csr_array, alpha: np.ndarray, rounds: int | None, roughness: float, seed: int
     ) -> None:
         self.size = size = len(alpha)
-        alone = np.diff(sees.indptr) == 0
-        mean, variance = np.ones(size), np.zeros(size)
-        mean[~alone], variance[~alone] = likely_alpha(alpha[~alone], roughness)
-        mean = np.maximum(mean, 1e-4)  # Single precision cannot tell a smaller alpha from none.
-        self.dynamics = Dynamics(sees, mean, rounds, tolerance=1e-5 if size <= 4000 else 1e-3)
-        self.alpha_variance = variance
-        self.alpha_error = np.sqrt(variance).astype(np.float32)
-        # Where innate answers rise with alpha, an answer holds alpha squared, whose mean is not mean squared.
-        held = mean + (variance / mean if rounds != 0 else 0)
+        mean, variance = likely_alpha(alpha, roughness)
+        # Single precision cannot tell a smaller alpha from none.
+        weights = self_weights(sees, np.maximum(mean, 1e-4))
+        self.dynamics = Dynamics(sees, weights, rounds, tolerance=1e-5 if size <= 4000 else 1e-3)
+        # An error in alpha moves only those who have seen somebody.
+        self.alpha_variance = variance * (np.diff(sees.indptr) > 0) * (rounds != 0)
+        self.alpha_error = np.sqrt(self.alpha_variance).astype(np.float32)
+        # Under drift an answer holds alpha squared, whose mean includes alpha's variance.
+        held = mean - mean.mean() + self.alpha_variance / weights
         spread = max(np.sqrt(mean.var() + variance.mean()), 1e-3)
-        self.drift = self.dynamics.express((held - mean.mean()) / spread).astype(float)
+        self.drift = self.dynamics.express(held / spread).astype(float)
         self.sketch = None
         if size > _SKETCH:
             rng = np.random.default_rng(seed)
-            entries = (rng.choice(np.float32([-1, 1]), size), rng.integers(_SKETCH, size=size))
+            entries = (rng.choice(np.array([-1, 1], np.float32), size), rng.integers(_SKETCH, size=size))
             self.sketch = sparse.csc_array((*entries, np.arange(size + 1)), shape=(_SKETCH, size))
 
     def loadings(self, nodes: np.ndarray) -> np.ndarray:
@@ -80,14 +80,14 @@ class Deviations:
         return loadings @ loadings.T
 
     def covariance_with(self, nodes: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Between everyone's deviation and a weighted sum of the nodes', through innate answers alone."""
+        """Between each deviation and a weighted sum of the nodes', through innate answers alone."""
         spread_out = np.zeros(self.size)
         spread_out[nodes] = weights
         shares, _ = self.dynamics.trace(spread_out)
         return self.dynamics.express(shares - shares.mean()).astype(float)
 
     def rough_variances(self) -> np.ndarray:
-        """Each deviation's variance if no two paths through the graph met, which is enough to shortlist by."""
+        """Each deviation's variance if no two paths through the graph met: enough to shortlist by."""
         own = self.dynamics.alpha**2 + self.alpha_variance.astype(np.float32)
         squares = self.dynamics.conform.copy()
         squares.data **= 2

@@ -115,6 +115,10 @@ class Dynamics:
 
 def self_weights(sees: sparse.csr_array, alpha: ArrayLike) -> np.ndarray:
     """Alpha for each person, NaN where unknown, and 1 for those who see nobody."""
+    return np.where(np.diff(sees.indptr) > 0, checked_alpha(sees, alpha), 1.0)
+
+
+def checked_alpha(sees: sparse.csr_array, alpha: ArrayLike) -> np.ndarray:
     weights = float_array(alpha, "alpha")
     if weights.shape not in ((), (sees.shape[0],)):
         raise InputError(f"alpha has shape {weights.shape}, but the graph has {sees.shape[0]} people.")
@@ -122,7 +126,7 @@ def self_weights(sees: sparse.csr_array, alpha: ArrayLike) -> np.ndarray:
         raise InputError(
             f"alpha is a weight from 0 to 1, but is {weights.flat[outside[0]]:g} at position {outside[0]}."
         )
-    return np.where(np.diff(sees.indptr) > 0, weights, 1.0)
+    return np.broadcast_to(weights, sees.shape[0])
 
 
 def unanchored(sees: sparse.csr_array, alpha: np.ndarray) -> np.ndarray:

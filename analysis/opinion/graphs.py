@@ -60,7 +60,7 @@ def power_law_graph(
 
 
 def _paired(degrees: np.ndarray, rng: np.random.Generator) -> sparse.csr_array:
-    """Pairs edge ends at random, then reshuffles loops and repeats, with as many others, until none is left."""
+    """Pairs edge ends at random, then reshuffles loops and repeats, with a few others, till none is left."""
     size = len(degrees)
     if 4 * degrees.max() > size:
         raise InputError(f"{size} people are too few for a random graph of degree {degrees.max()}.")

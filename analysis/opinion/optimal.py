@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from analysis.opinion.deviations import Deviations
-from analysis.opinion.dynamics import require_equilibrium, unanchored
+from analysis.opinion.dynamics import require_equilibrium, self_weights, unanchored
 from analysis.opinion.optimal_plan import OptimalPlan
 from analysis.opinion.selection import best_weights, choose_greedily, improve_by_swaps
 
@@ -24,7 +24,7 @@ def plan_optimal(
     sees: sparse.csr_array, alpha: np.ndarray, budget: int, rounds: int | None, rng: np.random.Generator
 ) -> OptimalPlan:
     if rounds is None:
-        adrift = unanchored(sees, alpha)
+        adrift = unanchored(sees, self_weights(sees, alpha))
         if adrift.all():
             require_equilibrium(adrift)
         # Rough alphas, cut off at 0, can leave a few people with no equilibrium. Theirs count as unknown.

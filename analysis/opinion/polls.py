@@ -80,7 +80,7 @@ class Poll:
 def read_crowd(
     edges: Path, alphas: Path, *, directed: bool | None = None
 ) -> tuple[pd.Index, sparse.csr_array, np.ndarray]:
-    """Everyone's id, the graph, and alpha. Someone absent from the edges sees nobody; from the alphas, has NaN."""
+    """The id of everyone in either file, the graph, and alpha, which is NaN where it is not given."""
     table = read_table(alphas, required=("participant", "alpha"), names=("participant", "alpha"))
     _require_filled(table, "participant")
     values = numbers(table, "alpha", fraction=True)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from analysis.opinion.dynamics import check_rounds, self_weights
+from analysis.opinion.dynamics import check_rounds, checked_alpha, self_weights
 from analysis.opinion.graphs import Graph, sees_matrix
 from analysis.opinion.optimal import plan_optimal
 from analysis.opinion.plans import Plan, RandomPlan
@@ -38,11 +38,10 @@ def plan_sample(
         raise InputError(f"budget is a whole number of people from 1 to {MAX_BUDGET:,}, not {budget!r}.")
     check_rounds(rounds)
     sees = sees_matrix(graph)
-    weights = self_weights(sees, alpha)
     rng = np.random.default_rng(seed)
     if method == "optimal":
-        return plan_optimal(sees, weights, int(budget), rounds, rng)
-    return RandomSampler(sees, weights, method).draw(budget, rng)
+        return plan_optimal(sees, checked_alpha(sees, alpha), int(budget), rounds, rng)
+    return RandomSampler(sees, self_weights(sees, alpha), method).draw(budget, rng)
 
 
 class RandomSampler:

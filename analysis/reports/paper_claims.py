@@ -1,4 +1,4 @@
-"""Each claim of "Debiasing Social Wisdom" beside what the replication finds, with a verdict from the figures."""
+"""Each claim of "Debiasing Social Wisdom" beside what the replication finds, and a verdict."""
 
 from collections.abc import Iterator
 
@@ -62,7 +62,7 @@ def _findings(study: Replication, graph: str) -> Iterator[Finding]:
     )
     yield (
         "Remark 8: an error of ε in the alphas adds a bias of at most ε.",
-        f"With ε = {ALPHA_ERROR} and answers scaled into [−1, 1], the normalised sampler's expected value "
+        f"With ε = {ALPHA_ERROR} and answers scaled into [−1, 1], the normalised sampler's mean "
         f"moves by {number(weights['rough_alpha_shift'], 2)}.",
         weights["rough_alpha_shift"] <= ALPHA_ERROR,
     )

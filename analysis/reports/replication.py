@@ -29,25 +29,28 @@ def save_replication(study: Replication, folder: Path) -> Path:
         *(
             (
                 f"{number(mean_ratio(study, graph, 'optimal').loc[100], 2)}×",
-                f"lower error for optimal than uniform or conformity, at 100 samples, {graph} graph",
+                f"optimal's lead over uniform and conformity at 100 samples, {graph} graph",
             )
             for graph in GRAPHS
         ),
     ]
     lemma = Note(
-        "The paper's Lemma 4 is wrong as printed, and so is the sampler built on it. Here “influence” uses the "
-        "printed weights divided by the sum of their absolute values, and “influence-exact” the corrected "
-        "weights. “optimal” is not in the paper.",
+        "The paper's Lemma 4 is wrong as printed, and so is the sampler built on it. Here “influence” uses "
+        "the printed weights divided by the sum of their absolute values, and “influence-exact” the "
+        "corrected weights. “optimal” is not in the paper. Where well-connected people get negative "
+        "weights, as on the power-law graph, “influence” is biased toward zero.",
         "warning",
     )
     setup = (
-        f"Two directed random graphs of {study.nodes:,} people. In the regular one everyone sees, and is seen "
-        f"by, {DEGREE} others; in the other that number follows a Zipf law cut to 20–200, with exponent 2, which "
-        "the paper leaves open. Alpha, the weight on oneself, is uniform on [0, 1]. Innate answers are Gaussian "
-        f"with mean {MEAN}, drawn afresh in each of {study.runs} runs, and samplers read equilibrium answers.",
-        "A claim holds if the measured figure is within 1% for the lemmas; under 10 times for Theorem 6; at "
-        "least 2 times for “up to 200%”; at least 1.2 times for “about 30%”; a fifth smaller for a narrowing "
-        "lead; and under 5% of the way left for convergence. Ratios are averaged over the two variances.",
+        f"Two directed random graphs of {study.nodes:,} people. In the regular one everyone sees, and is "
+        f"seen by, {DEGREE} others; in the other that number follows a Zipf law cut to 20–200. The paper "
+        "gives no exponent; ours is 2. Alpha, the weight on oneself, is uniform on [0, 1]. Innate answers "
+        f"are Gaussian with mean {MEAN}, drawn afresh in each of {study.runs} runs, and samplers read "
+        "equilibrium answers.",
+        "A claim holds if the measured figure is within 1% for the lemmas; under 10 times for Theorem 6; "
+        "at least 2 times for “up to 200%”; at least 1.2 times for “about 30%”; a fifth smaller for a "
+        "narrowing lead; and under 5% of the way left for convergence. Ratios are averaged over the two "
+        "variances.",
     )
     headings = ["The paper's claim", "Verdict", *(f"{graph.capitalize()} graph" for graph in GRAPHS)]
     sections = [
