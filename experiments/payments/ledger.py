@@ -1,7 +1,7 @@
 """Each real person's earnings beside what has been paid to them."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from experiments import models
@@ -16,8 +16,8 @@ class Account:
     person: Person
     earning: Earning
     owed: Decimal | None  # the part that the recruiter's payer hands over
-    external_id: str
-    details: dict[str, str]
+    external_id: str = field(repr=False)
+    details: dict[str, str] = field(repr=False)
     payment: models.Payment | None
 
     @property

@@ -24,8 +24,8 @@ class Unsure(Exception):
 class Due:
     participant: int
     amount: Decimal
-    external_id: str
-    details: dict[str, str]
+    external_id: str = field(repr=False)
+    details: dict[str, str] = field(repr=False)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,253 @@
+import csv
+import logging
+import os
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+from django.db import connection
+from django.urls import reverse
+
+from experiments.actions import pay as paying
+from experiments.actions.credentials import save_secret
+from experiments.engine.earnings import earning
+from experiments.engine.records import Outcome, Person
+from experiments.models import Credential, Payment
+from experiments.payments.ledger import ledger
+from experiments.recruiters import calls, prolific_api
+from surveys.design import Pay
+from surveys.errors import InputError
+from tests.support.exports import Export
+from tests.support.recruiter_mock import CREDIT_TOKEN, SONA_URL, TOKEN
+from tests.support.servers import CROWDWISE, free_port, test_database_environment
+from tests.support.stored_tabletop import StoredTabletop
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+PAY = {"currency": "GBP", "base": "3.00", "bonus": "1.10", "early_exit": "0.75"}
+QUESTION = {"key": "height", "prompt": "?", "truth": 100.0}
+PAY_IN_ANOTHER_PROCESS = """
+import sys
+from crowdwise.named_session import named_session
+session = named_session(sys.argv[1])
+from experiments.actions.pay import pay
+pay(session, session.owner, sys.argv[2])
+"""
+
+
+def finished(recruiter, recruits, **launched):
+    """The first three complete, the third as a bot; the rest come too late."""
+    parts = {"pay": PAY, "questions": [QUESTION], "recruitment": {"recruiter": recruiter}}
+    table = StoredTabletop(3, launched, **parts)
+    for number, recruit in enumerate(recruits, 1):
+        table.arrive(*recruit, simulated=number == 3)
+    return table.play_out(value=95.0).session
+
+
+def on_prolific(ids):
+    return ids["PROLIFIC_PID"], {"study": ids["STUDY_ID"], "submission": ids["SESSION_ID"]}
+
+
+@pytest.fixture
+def session(mock, researcher):
+    session = finished("prolific", [on_prolific(mock.enrol()) for _ in range(4)], owner=researcher)
+    save_secret(session, researcher, TOKEN)
+    return session
+
+
+def paid_once(mock):
+    return sorted(mock.bonuses.values()) == [[Decimal("0.75")], [Decimal("1.05")], [Decimal("1.05")]]
+
+
+def pay(session):
+    return paying.pay(session, session.owner, paying.preview(session, session.owner).seen)
+
+
+def statuses(session):
+    return [account.status for account in ledger(session)]
+
+
+def page(session, name, *arguments):
+    return reverse(f"admin:session_{name}", args=[session.pk, *arguments])
+
+
+@pytest.mark.parametrize(
+    ("outcome", "accuracy", "currency", "total"),
+    [
+        ("completed", 0.95, "GBP", "4.05"),  # 1.045, which floats would round down
+        ("completed", None, "GBP", "3.00"),
+        ("completed", 0.95, "JPY", "4"),
+        ("wait_capped", None, "GBP", "0.75"),
+        ("dropped_out", 1.0, "GBP", "0.00"),
+        ("no_consent", None, "GBP", "0.00"),
+    ],
+)
+def test_earnings_are_exact(outcome, accuracy, currency, total):
+    pay = Pay(currency=currency, base=Decimal(3), bonus=Decimal("1.10"), early_exit=Decimal("0.75"))
+    person = Person(number=1, visitor="", joined_at=0, outcome=Outcome(outcome), accuracy=accuracy)
+    assert str(earning(pay, person).total) == total
+
+
+def test_the_files_list_people_but_not_bots_and_a_rehearsal_has_none(session, mock, tmp_path):
+    def payments(session):
+        command = [*CROWDWISE, "payments", str(session.pk), "--out", tmp_path]
+        return subprocess.run(
+            command, env=os.environ | test_database_environment(), capture_output=True, text=True
+        )
+
+    assert payments(session).returncode == 0
+    first, second, _, late = (submission["participant"] for submission in mock.submissions.values())
+    rows = csv.DictReader((tmp_path / "payments.csv").read_text("utf-8-sig").splitlines())
+    assert [(r["recruiter_id"], r["total"], r["due"]) for r in rows] == [
+        *[(first, "4.05", "1.05"), (second, "4.05", "1.05"), (late, "0.75", "0.75")]
+    ]
+    assert (tmp_path / "prolific-bonuses.txt").read_text() == f"{first},1.05\n{second},1.05\n{late},0.75\n"
+    rehearsal = finished("prolific", [()] * 3, rehearsal=True)
+    assert ledger(rehearsal) == [] and "nobody is paid" in payments(rehearsal).stderr
+
+
+def test_a_preview_pays_nothing_and_a_double_click_pays_once(session, mock, client):
+    preview = client.post(page(session, "payment_preview"))
+    assert "Pay £2.85 to 3 people?" in preview.text and "£3.80" in preview.text and not mock.bonuses
+    form = {"seen": preview.context["report"].seen}
+    assert "Sent £2.85 to 3 people." in client.post(page(session, "pay"), form, follow=True).text
+    assert "paid nothing" in client.post(page(session, "pay"), form, follow=True).text
+    assert paid_once(mock) and statuses(session) == ["paid"] * 3
+    assert client.get(page(session, "payment_file", "prolific-bonuses.txt")).content == b""
+
+
+def test_requests_that_all_see_the_same_people_due_pay_once(session, mock, monkeypatch):
+    seen, together, claim = paying.preview(session, session.owner).seen, threading.Barrier(4), paying._claim
+    monkeypatch.setattr(paying, "_claim", lambda *arguments: (together.wait(60), claim(*arguments))[1])
+
+    def click(_):
+        try:
+            return len(paying.pay(session, session.owner, seen).dues)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(4) as threads:
+        assert sorted(threads.map(click, range(4))) == [0, 0, 0, 3]
+    assert paid_once(mock)
+
+
+def test_a_process_killed_in_the_middle_of_paying_leaves_it_to_the_researcher(session, mock, client):
+    seen, paid, killed = paying.preview(session, session.owner).seen, threading.Event(), threading.Event()
+    mock.after_paying = lambda: paid.set() or (killed.wait(60) and None)
+    command = [sys.executable, "-c", PAY_IN_ANOTHER_PROCESS, str(session.pk), seen]
+    with subprocess.Popen(command, env=os.environ | test_database_environment()) as process:
+        assert paid.wait(60)
+        process.kill()
+    killed.set()
+    claim = Payment.objects.first()
+    with pytest.raises(InputError, match="does not need settling"):  # for all we know, the call is still on
+        paying.settle(session, session.owner, claim.attempt, paid=False)
+    Payment.objects.update(claimed_at=claim.claimed_at - timedelta(minutes=4))
+    with pytest.raises(InputError, match="Nothing is due"):
+        paying.pay(session, session.owner, seen)
+    assert "Did this payment go through?" in client.get(page(session, "payments")).text
+    client.post(page(session, "settle", claim.attempt), {"verdict": "paid"})
+    client.post(page(session, "settle", claim.attempt), {"verdict": "unpaid"})  # from an older tab
+    assert paid_once(mock) and statuses(session) == ["paid"] * 3
+
+
+@pytest.mark.parametrize("fault", ["timeout", 500, 302])
+def test_an_unclear_answer_is_never_retried(session, mock, monkeypatch, fault):
+    over, send = threading.Event(), prolific_api.ProlificBonuses.send
+
+    def impatient(*arguments):
+        monkeypatch.setattr(calls, "TIMEOUT_SECONDS", 1)
+        send(*arguments)
+
+    if fault == "timeout":
+        monkeypatch.setattr(prolific_api.ProlificBonuses, "send", impatient)
+    mock.after_paying = lambda: over.wait(60) and None if fault == "timeout" else fault
+    assert "not known" in pay(session).stopped
+    over.set()
+    assert paid_once(mock) and statuses(session) == ["unknown"] * 3
+    paying.settle(session, session.owner, Payment.objects.first().attempt, paid=False)
+    assert statuses(session) == ["due"] * 3
+
+
+def test_a_clear_refusal_leaves_people_due(session, mock, monkeypatch):
+    mock.refuse_with = 429
+    assert "busy" in pay(session).stopped and statuses(session) == ["due"] * 3
+    mock.refuse_with, seen = None, paying.preview(session, session.owner).seen
+    with monkeypatch.context() as patch:
+        patch.setenv("CROWDWISE_PROLIFIC_URL", f"http://127.0.0.1:{free_port()}")
+        assert "could not be reached" in paying.pay(session, session.owner, seen).stopped
+    pay(session)
+    assert paid_once(mock)
+
+
+def test_only_what_was_previewed_is_paid(session, mock):
+    seen = paying.preview(session, session.owner).seen
+    session.participant_set.filter(number=4).delete()
+    with pytest.raises(InputError, match="has changed"):
+        paying.pay(session, session.owner, seen)
+    assert not mock.bonuses
+
+
+def test_people_marked_as_paid_by_hand_are_not_paid_again(session, mock):
+    seen = paying.preview(session, session.owner).seen
+    assert paying.mark_paid(session, session.owner, seen) == 3
+    with pytest.raises(InputError, match="Nothing is due"):
+        paying.pay(session, session.owner, seen)
+
+
+def test_a_made_up_id_holds_up_nobody_and_long_lists_are_split(mock, researcher, monkeypatch):
+    monkeypatch.setattr(prolific_api, "MOST_PER_PAYMENT", 2)
+    recruits = [mock.enrol() for _ in range(4)]
+    recruits.append(mock.enrol() | {"PROLIFIC_PID": "f" * 24})
+    session = finished("prolific", map(on_prolific, recruits), owner=researcher)
+    save_secret(session, researcher, TOKEN)
+    assert list(pay(session).rejected) == [5]
+    assert paid_once(mock) and statuses(session) == ["paid", "paid", "paid", "due"]
+    assert sum(path.endswith("/pay/") for path in mock.requests) == 2
+
+
+def test_nobody_else_can_spend_or_read_a_token(session, mock, client, admin_client, caplog, tmp_path):
+    caplog.set_level(logging.DEBUG)
+    form = {"seen": paying.preview(session, session.owner).seen}
+    assert "Save your own" in admin_client.post(page(session, "pay"), form, follow=True).text
+    assert not mock.bonuses
+    pay(session)
+    pages = [client.get(page(session, name)).text for name in ("payments", "recruitment", "people")]
+    files = [path.read_text("latin1") for path in Export(session, tmp_path).folder.iterdir()]
+    for text in (*pages, *files, caplog.text, Credential.objects.get().sealed):
+        assert TOKEN not in text
+        assert not any(submission["participant"] in text for submission in mock.submissions.values())
+
+
+def test_another_researchers_session_is_not_found(session, client, django_user_model):
+    client.force_login(django_user_model.objects.create(username="other", is_staff=True))
+    for name, *arguments in [
+        ["payments"],
+        ["payment_file", "payments.csv"],
+        ["pay"],
+        ["secret"],
+        ["person", 1],
+    ]:
+        assert client.post(page(session, name, *arguments)).status_code == 404
+
+
+def test_sona_credit_is_granted_once_and_its_token_is_not_repeated(mock, researcher, client, caplog):
+    caplog.set_level(logging.DEBUG)
+    session = finished("sona", [("11",), ("99",), ("33",), ("44",)], owner=researcher)
+    client.post(page(session, "secret"), {"secret": SONA_URL.replace(CREDIT_TOKEN, "stale-token")})
+    assert set(pay(session).rejected.values()) == {"SONA says: Invalid experiment_id or credit_token …."}
+    client.post(page(session, "secret"), {"secret": SONA_URL})
+    assert pay(session).rejected == pay(session).rejected == {2: "SONA says: Invalid survey_code."}
+    assert mock.credits == ["11", "44"] and statuses(session) == ["paid", "due", "paid"]
+    assert CREDIT_TOKEN not in caplog.text
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "a.sona-systems.com.example", "a.sona-systems.com@127.0.0.1"])
+def test_a_completion_url_must_be_sonas(researcher, host):
+    session = finished("sona", [], owner=researcher)
+    with pytest.raises(InputError, match="sona-systems"):
+        save_secret(session, researcher, SONA_URL.replace("school.sona-systems.com", host))

@@ -1,0 +1,37 @@
+"""A tabletop whose every move is committed to the database, with no socket in between."""
+
+from experiments.actions.launch import launch
+from experiments.actions.replica import Replica
+from experiments.engine.messages import Arrive
+from experiments.engine.records import Enrolment
+from experiments.live.identity import fingerprint
+from tests.support.designs import design
+from tests.support.tabletop import START, Tabletop
+
+
+class StoredTabletop(Tabletop):
+    def __init__(self, size, launched=None, **parts):
+        self.session = launch(design(**parts), size, seed=1, **launched or {})
+        self.now = START
+        self.replica = Replica(self.session, lambda: self.now)
+
+    @property
+    def state(self):
+        return self.replica.state
+
+    def run(self, *commands, worker=None):
+        return [reply for _, reply in self.replica.apply(commands, worker)[1].replies]
+
+    def arrive(self, external_id="", details=None, consent=True, simulated=False):
+        number = len(self.state.people) + 1
+        enrolment = Enrolment(external_id, fingerprint(external_id), details or {}) if external_id else None
+        self.say(number, Arrive(consent, simulated, enrolment))
+        return number
+
+    def play_out(self, **answer):
+        """Everyone who is still taking part answers every step that is left."""
+        while self.state.running:
+            self.now += 1
+            for number in sorted(set().union(*self.state.active.values())):
+                self.answer(number, **answer)
+        return self
