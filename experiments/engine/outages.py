@@ -10,6 +10,7 @@ from experiments.engine.state import State
 BEAT_SECONDS = 1.0
 SILENCE_SECONDS = 4.0
 RECONNECT_SECONDS = 5.0  # browsers retry more often than this
+NOTICE_SECONDS = 25.0  # for a page to find that its socket is dead, if nothing closed it
 
 
 def check_in(state: State, worker: str, now: float) -> None:
@@ -18,6 +19,8 @@ def check_in(state: State, worker: str, now: float) -> None:
     silent = [name for name, seen in others.items() if now - seen > SILENCE_SECONDS]
     if silent:
         lost = now - min(others.values())
+        if len(silent) < len(others):  # its host may have lost power, and left its people's sockets open
+            progress.hold_until = now + NOTICE_SECONDS + state.setup.grace_seconds
         if len(silent) == len(others) and worker in others:
             # This process is alive, so it was the database that was away. The others get time to say so too.
             progress.workers = dict.fromkeys(others, now)
@@ -59,7 +62,7 @@ def _bury(state: State, dead: list[str], now: float) -> None:
 def _give_back(state: State, seconds: float, now: float) -> None:
     progress = state.progress
     state.wake(0)
-    progress.hold_until = now + RECONNECT_SECONDS + state.setup.grace_seconds
+    progress.hold_until = max(progress.hold_until, now + RECONNECT_SECONDS + state.setup.grace_seconds)
     if progress.starts_at is not None and not progress.starting:
         progress.starts_at = max(progress.starts_at, progress.hold_until)
     if progress.paused_at is None:  # resuming gives back the whole pause anyway

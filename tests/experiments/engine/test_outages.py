@@ -55,3 +55,15 @@ def test_a_process_that_checks_out_is_no_outage():
     table.run(CheckOut("w"))
     table.wait(600, worker="later")
     assert table.events == []
+
+
+def test_a_round_waits_for_pages_that_are_slow_to_notice_that_their_host_has_vanished():
+    table = Tabletop(2, rounds={"first_seconds": 60})
+    table.run(worker="w")
+    table.join(2)
+    table.answer(1)
+    for _ in range(30):
+        table.wait(1, worker="other")
+    assert table.state.people[2].away_since is not None
+    table.come_back(2)
+    assert table.answer(2) == Saved(0, [200])
