@@ -1,0 +1,99 @@
+"""Bots playing one session in the background, while the caller breaks things."""
+
+import asyncio
+import contextlib
+import json
+import threading
+import time
+
+from experiments.bots.crowd import run_bots
+from tests.faults.checker import Evidence, Shape, find_problems
+from tests.support.designs import design
+
+ROUND_SECONDS = 6
+THINK_SECONDS = 0.5
+STALL_SECONDS = 60  # without an acknowledgement, while nothing is broken
+
+
+class Play:
+    def __init__(self, installation, base_url, shape=Shape(), seed=1, think=THINK_SECONDS):  # noqa: B008
+        self.installation, self.shape = installation, shape
+        self.acknowledged = []  # the bots' log
+        self.crowd = self.error = self.trap = None
+        study = design(
+            questions=[{"key": key, "prompt": "How many?"} for key in shape.questions],
+            arms=[{"neighbours": shape.neighbours}],
+            rounds={"revisions": shape.rounds - 1, "first_seconds": ROUND_SECONDS, "seconds": ROUND_SECONDS},
+            lobby={"group_size": shape.group_size},
+        )
+        self.session, self.join_url = installation.launch(
+            study, shape.people, "--url", base_url, "--seed", seed
+        )
+        bots = run_bots(self.join_url, shape.people, behaviour="model", think=think, seed=seed, log=self)
+        self.loop = asyncio.new_event_loop()
+        self.task = self.loop.create_task(bots)
+        self.thread = threading.Thread(target=self._play, daemon=True)
+
+    def __enter__(self):
+        self.thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self.loop.call_soon_threadsafe(self.task.cancel)
+        self.thread.join()
+        self.loop.close()
+
+    @property
+    def answers(self):
+        """How many pages of answers have been acknowledged."""
+        return len(self.acknowledged) // len(self.shape.questions)
+
+    @property
+    def answers_left(self):
+        return self.shape.people * self.shape.rounds - self.answers
+
+    def go_on(self, answers=1):
+        """Wait for so many more answers. A fault that strikes next strikes a running session."""
+        target = self.answers + answers
+        self._wait_for(lambda: self.answers >= target)
+        assert self.answers_left > 0, "the session ended before the fault"
+
+    def on_acknowledgement(self, act):
+        """Act on the bots' own thread, the instant that the next acknowledgement arrives."""
+        self.trap = act
+        self._wait_for(lambda: self.trap is None)
+
+    def evidence(self):
+        self._wait_for(lambda: self.crowd is not None)
+        return Evidence(self.shape, self.crowd, self.acknowledged, self.installation.export(self.session))
+
+    def problems(self):
+        return find_problems(self.evidence())
+
+    def write(self, line):
+        if line.strip():
+            if self.trap:
+                self.trap()
+                self.trap = None
+            self.acknowledged.append(json.loads(line))
+
+    def flush(self):
+        pass
+
+    def _play(self):
+        with contextlib.suppress(asyncio.CancelledError):
+            try:
+                self.crowd = self.loop.run_until_complete(self.task)
+            except Exception as error:
+                self.error = error
+
+    def _wait_for(self, condition):
+        heard, heard_at = self.answers, time.monotonic()
+        while playing := self.thread.is_alive():
+            if condition():
+                return
+            if self.answers > heard:
+                heard, heard_at = self.answers, time.monotonic()
+            assert time.monotonic() - heard_at < STALL_SECONDS, f"stalled after {heard} answers"
+            time.sleep(0.005)
+        assert playing or condition(), f"the bots ended early: {self.error or self.crowd.failures}"
