@@ -7,13 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from analysis.quality.sources import Source, as_table, as_text, levels
+from analysis.quality.sources import LIST_SEPARATOR, Source, as_table, as_text, levels
 from surveys.errors import InputError
 from surveys.tables import booleans, cell_error, times
 
 KINDS = ("suggestion", "agree", "disagree")
 SUGGESTION, AGREE, DISAGREE = range(3)
-GOLD_SEPARATOR = "|"
 
 
 @dataclass(frozen=True)
@@ -197,7 +196,7 @@ def _gold(
         cause = "an earlier row gives this item another gold value. If both are right, mark it as multiple."
         raise cell_error(frame, frame.index[clash.idxmax()], "gold", cause)
     stated["value"] = [
-        [as_text(part) for part in text.split(GOLD_SEPARATOR) if part.strip()] or [text] if split else [text]
+        [as_text(part) for part in text.split(LIST_SEPARATOR) if part.strip()] or [text] if split else [text]
         for text, split in zip(texts[stated["code"]], several[stated["question"]], strict=True)
     ]
     stated = stated.explode("value")

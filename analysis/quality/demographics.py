@@ -8,9 +8,9 @@ from scipy.stats import kstwo
 
 from analysis.quality.claims import Claims, read_claims
 from analysis.quality.countries import country_code, country_name
-from analysis.quality.people import LIST_SEPARATOR, PREFIX, groups, traits
+from analysis.quality.people import PREFIX, groups, traits
 from analysis.quality.precision import wilson
-from analysis.quality.sources import Source, as_table, levels, numeric_or_none
+from analysis.quality.sources import LIST_SEPARATOR, Source, as_table, levels, numeric_or_none
 from surveys.errors import InputError
 from surveys.tables import cell_error, numbers
 

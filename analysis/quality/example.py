@@ -43,10 +43,12 @@ def example(contributors: int = 12_000, *, seed: int = 0) -> Example:
     everyone = _people(rng, 3 * contributors)
     keenness = everyone["country"].map({name: keen for name, (_, keen) in _COUNTRIES.items()})
     keenness *= (1 + everyone["desktop_days"] / 2) * (1 + everyone["friends"]) ** 0.3
+    keenness *= np.exp(_interest(everyone["interests"]))
     people = everyone.sample(contributors, weights=keenness, replace=True, random_state=rng)
     people = people.assign(channel=rng.choice(list(_CHANNELS), contributors)).reset_index(drop=True)
     power = rng.random(contributors) < (1 + people["desktop_days"].to_numpy()) / 350
-    author = np.repeat(np.arange(contributors), np.where(power, 30, rng.geometric(0.7, contributors)))
+    casual = rng.geometric(expit(1.1 - _interest(people["interests"])))
+    author = np.repeat(np.arange(contributors), np.where(power, 30, casual))
     questions = _questions(rng, max(len(author) // 4, 1))
     asked = rng.integers(len(questions), size=len(author))
     who, what = (
@@ -108,19 +110,23 @@ def _questions(rng: np.random.Generator, count: int) -> pd.DataFrame:
     )
 
 
+def _interest(interests: pd.Series) -> np.ndarray:
+    liked = [interests.str.contains(name, na=False) for name in _INTERESTS]
+    return np.array([effect for _, effect in _INTERESTS.values()]) @ np.array(liked, float)
+
+
 def _care(claims: pd.DataFrame, votes: np.ndarray) -> np.ndarray:
     """The log-odds that a newcomer is right, with three crosses."""
     visited = claims["claim_has_visited"] == "yes"
-    interests = claims["contributor_interests"].fillna("")
     care = (
-        -0.55
+        -0.7
         + 1.5 * visited
         + 0.9 * (np.log1p(claims["claim_seconds"]) - 2.6)
         + 0.3 * (np.log1p(claims["item_visits"]) - 4.5)
         + 0.12 * (claims["contributor_desktop_days"] - 2)
         + 0.5 * votes
         + claims["channel"].map(_CHANNELS)
-        + sum(effect * interests.str.contains(name) for name, (_, effect) in _INTERESTS.items())
+        + _interest(claims["contributor_interests"])
         + 1.0 * (visited & (claims["attribute"] == "opens"))
         - 0.06 * (claims["contributor_age"] - 38) * (claims["item_category"] == "pub")
         - 0.9 * (~visited & (claims["item_category"] == "clinic"))

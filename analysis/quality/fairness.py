@@ -31,5 +31,17 @@ def acceptance_by_group(training: Training) -> pd.DataFrame:
             variable=column.removeprefix(PREFIX), group=[found.names[i] for i in table.index]
         )
         table["low"], table["high"] = wilson(table["accepted"], table["people"])
-        tables.append(table[table["people"] >= MIN_CELL])
+        tables.append(table[table["people"] >= MIN_CELL].sort_values("accepted", ascending=False))
     return pd.concat(tables, ignore_index=True)[_COLUMNS] if tables else pd.DataFrame(columns=_COLUMNS)
+
+
+def widest_gaps(acceptance: pd.DataFrame) -> pd.DataFrame:
+    """For each variable, the rows of the groups whose right claims are accepted least and most.
+
+    `gap` is the distance between their 99% intervals, so it is negative where chance could explain it.
+    """
+    table = acceptance.dropna(subset="accepted_if_right")
+    low, high = wilson(table["accepted_if_right"], table["people"] * table["right"], z=2.576)
+    bounds = table.assign(low=low, high=high).groupby("variable")
+    gaps = {"least": bounds["high"].idxmin(), "most": bounds["low"].idxmax()}
+    return pd.DataFrame(gaps).assign(gap=bounds["low"].max() - bounds["high"].min()).sort_values("gap")[::-1]

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from analysis.quality.claims import KINDS, Claims, kinds
-from analysis.quality.sources import levels, numeric_or_none
+from analysis.quality.sources import levels, memberships, numeric_or_none
 from surveys.errors import InputError
 from surveys.tables import numbers, require
 
@@ -58,11 +58,12 @@ class Feature(msgspec.Struct, frozen=True, omit_defaults=True):
             bent = [np.maximum(standard - bend, 0) for bend in self.bends]
             parts.append(sparse.csc_array(np.nan_to_num(np.column_stack([standard, *bent]))))
         known = pd.Index([level.casefold() for level in self.levels], dtype=object)
-        gap = len(known) if self.gaps else -1
-        term = np.append(known.get_indexer([name.casefold() for name in names]), gap)[codes]
-        rows = np.flatnonzero(term >= 0)
-        shape = len(frame), len(known) + self.gaps
-        parts.append(sparse.csc_array((np.ones(len(rows)), (rows, term[rows])), shape=shape))
+        rows, entry, entries = memberships(codes, names)
+        term = known.get_indexer([name.casefold() for name in entries])[entry]
+        rows, term = rows[term >= 0], term[term >= 0]
+        parts.append(sparse.csc_array((np.ones(len(rows)), (rows, term)), shape=(len(frame), len(known))))
+        if self.gaps:
+            parts.append(sparse.csc_array((codes < 0)[:, None].astype(float)))
         return sparse.hstack(parts, format="csc")
 
 
@@ -96,18 +97,18 @@ def choose_features(claims: Claims) -> tuple[list[Feature], list[str]]:
 
 def _describe(claims: Claims, frame: pd.DataFrame, column: str) -> Feature:
     codes, names = column_levels(frame, column)
-    pairs = np.unique((codes + 1) * len(claims.items) + claims.question)
-    support = np.bincount(pairs // len(claims.items), minlength=len(names) + 1)
-    if family_of(column) != "item":
-        support = np.bincount(codes + 1, minlength=len(names) + 1)
-    if np.count_nonzero(support) < 2:
+    if len(np.unique(codes)) < 2:
         return Feature(column)
-    common = [code for code in np.argsort(-support[1:], kind="stable") if support[code + 1] >= MIN_SUPPORT]
-    shared = {"gaps": bool(support[0] >= MIN_SUPPORT), "levels": tuple(names[common[:_MAX_LEVELS]])}
+    about_items = _is_about_items(claims, codes, column)
+    unit = claims.question if about_items else np.arange(len(claims))
+    rows, entry, entries = memberships(codes, names)
+    support = pd.Series(unit[rows]).groupby(entry).nunique().sort_values(ascending=False, kind="stable")
+    common = tuple(entries[support.index[support >= MIN_SUPPORT][:_MAX_LEVELS]])
+    gaps = len(np.unique(unit[codes < 0])) >= MIN_SUPPORT
     values = numeric_or_none(frame, column) if len(names) > 2 else None
     if values is None:
-        return Feature(column, **shared)
-    if family_of(column) == "item" and len(pairs) < _MIN_ITEMS_FOR_NUMBERS:
+        return Feature(column, levels=common, gaps=gaps)
+    if about_items and len(np.unique(unit)) < _MIN_ITEMS_FOR_NUMBERS:
         return Feature(column)
     values = values[np.isfinite(values)]
     low, median, high = np.quantile(values, [0.01, 0.5, 0.99])
@@ -116,11 +117,21 @@ def _describe(claims: Claims, frame: pd.DataFrame, column: str) -> Feature:
     # One wild cell must not set the scale.
     bulk = np.clip(values, *np.quantile(values, [0.005, 0.995]))
     centre, scale = float(bulk.mean()), float(bulk.std() or values.std() or 1)
-    bends: list[float] = []
-    if len(names) > _MAX_CODES:
-        shared["levels"] = ()
-        bends = np.unique((np.quantile(values, [0.2, 0.5, 0.8]) - centre) / scale).tolist()
-    return Feature(column, numeric=True, log=log, centre=centre, scale=scale, bends=tuple(bends), **shared)
+    if len(names) <= _MAX_CODES:
+        # So few numbers may be codes for categories, so each gets a term beside the straight line.
+        return Feature(column, numeric=True, centre=centre, scale=scale, levels=common, gaps=gaps)
+    bends = tuple(np.unique((np.quantile(values, [0.2, 0.5, 0.8]) - centre) / scale).tolist())
+    return Feature(column, numeric=True, log=log, centre=centre, scale=scale, bends=bends, gaps=gaps)
+
+
+def _is_about_items(claims: Claims, codes: np.ndarray, column: str) -> bool:
+    """Also true of a column that follows from the value claimed, such as the label's length."""
+    values = claims.key(claims.question, claims.label)
+    distinct = len(np.unique(values))
+    follows = (
+        2 * distinct < len(claims) and len(np.unique(values * (codes.max() + 2) + codes + 1)) == distinct
+    )
+    return family_of(column) == "item" or follows
 
 
 def _gives_answer_away(claims: Claims, frame: pd.DataFrame, column: str) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from analysis.quality.claims import DISAGREE, Claims, read_claims
+from analysis.quality.claims import DISAGREE, SUGGESTION, Claims, read_claims
 from analysis.quality.propagation import Beliefs, propagate
 from analysis.quality.sources import Progress, Source
 from surveys.errors import InputError
@@ -63,19 +63,20 @@ class Inference:
             chosen = np.union1d(chosen, np.flatnonzero(several & (probability >= self.thresholds.accept)))
         return chosen
 
-    def chance_right(self, claims: Claims) -> np.ndarray:
-        """For claims on the same table that need not have taken part; NaN where nothing bears on one.
+    def verdicts(self, claims: Claims) -> np.ndarray:
+        """1 or 0 for right or wrong, or NaN, for claims on the same table that need not have taken part.
 
-        A value that nobody else named can be shown false by a rival, but never true.
+        A suggestion is judged only once its question has an accepted value. It is easier to show one wrong
+        than right, so judging every one that can be judged would make contributors look worse than they are.
         """
-        keys, probability = self.beliefs.keys, self.beliefs.probability
-        wanted = claims.key(claims.question, claims.label)
-        position = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-        left = 1 - np.bincount(keys // len(claims.labels), probability, len(claims.items))[claims.question]
-        crowded_out = (left <= self.thresholds.reject) & ~claims.multiple[claims.attribute[claims.question]]
-        true = np.where(keys[position] == wanted, probability[position], np.where(crowded_out, left, np.nan))
-        heard = np.bincount(self.claims.question, minlength=len(claims.items))[claims.question] > 0
-        return np.where(heard, np.where(claims.kind == DISAGREE, 1 - true, true), np.nan)
+        keys, decision = self.beliefs.keys, self.thresholds.decide(self.beliefs.probability)
+        wanted, question = claims.key(claims.question, claims.label), keys // len(claims.labels)
+        true, false = np.isin(wanted, keys[decision == 0]), np.isin(wanted, keys[decision == 1])
+        several = claims.multiple[claims.attribute[claims.question]]
+        answered = np.isin(claims.question, question[decision == 0]) & ~several
+        heard = np.isin(claims.question, self.claims.question)
+        judged = heard & (answered | true | (false & (several | (claims.kind != SUGGESTION))))
+        return np.where(judged, true != (claims.kind == DISAGREE), np.nan)
 
     def _table(self, chosen: np.ndarray | slice) -> pd.DataFrame:
         table = value_table(self.claims, self.beliefs.keys[chosen])

@@ -11,7 +11,8 @@ from analysis.quality.claims import SUGGESTION, Claims
 from analysis.quality.shared_labels import by_symbol_and_contributor
 from analysis.quality.skills import Alphabet
 
-_PRIOR_PAIRS = 4.0
+_PRIOR_PAIRS, _PRIOR_VALUES = 4.0, 10.0
+_VOTE_BANDS = (1, 2, 3, 5)
 _IMPOSSIBLE = -1e9
 
 
@@ -39,16 +40,18 @@ class OpenValues:
         opens = self.alone | (np.diff(self.question, prepend=-1) > 0)
         self.starts, self.contest = np.flatnonzero(opens), np.cumsum(opens) - 1
         self.sizes = np.bincount(self.contest)
-        self.settled = claims.has_gold[self.question]
-        self.fixed = np.where(self.settled, _IMPOSSIBLE, 0)
+        self.fixed = np.where(claims.has_gold[self.question], _IMPOSSIBLE, 0)
         self.fixed[gold] = -_IMPOSSIBLE
-        self.suggested = self.value[self.symbol == SUGGESTION]
-        self.suggestions = np.bincount(self.suggested, minlength=len(self.keys)).astype(float)
-        self.only_voted = (self.suggestions == 0) & (np.bincount(self.value, minlength=len(self.keys)) > 0)
+        self.suggests = self.symbol == SUGGESTION
+        self.suggestions = np.bincount(self.value, self.suggests, len(self.keys))
+        votes = np.bincount(self.value, ~self.suggests, len(self.keys))
+        self.only_voted = (self.suggestions == 0) & (votes > 0)
+        # Being put to the vote is itself a sign, of a strength learnt for each of these few situations.
+        self.situation = np.digitize(votes, _VOTE_BANDS) * 2 + self.only_voted
         named = np.unique(self.attribute * len(claims.labels) + label) // len(claims.labels)
         self.expected_rivals = np.clip(np.bincount(named, minlength=self.attributes) - 1.0, 2, 10)
         self._rivals = self.expected_rivals
-        self.voted_odds = np.ones(self.attributes)
+        self.voted_odds = np.ones(2 * len(_VOTE_BANDS) + 2)
         self.probability: np.ndarray | None = None
 
     def update(self, message: np.ndarray) -> np.ndarray:
@@ -57,16 +60,14 @@ class OpenValues:
             self._learn_rivals(self.probability)
         rivals = self._rivals[self.attribute]
         unnamed = rivals[self.starts] * (1 - 1 / rivals[self.starts]) ** (self.sizes - 1) + 1e-9
-        prior = np.where(self.only_voted, self.voted_odds[self.attribute] * rivals, 1)
-        score = np.bincount(self.value, np.log(message[0] / message[1]), len(self.keys))
-        score += self.suggestions * np.log(rivals) + np.log(prior) + self.fixed
-        top = np.maximum(np.maximum.reduceat(score, self.starts), np.log(unnamed))
-        weight = np.exp(np.maximum(score - top[self.contest], -40))
-        total = np.add.reduceat(weight, self.starts) + np.exp(np.log(unnamed) - top)
-        self.probability = weight / total[self.contest]
-        if self.only_voted.any():
-            expected = prior / (np.add.reduceat(prior, self.starts) + unnamed)[self.contest]
-            self._learn_voted_odds(self.probability, expected)
+        evidence = np.log(message[0] / message[1])
+        score = np.bincount(self.value, evidence * self.suggests, len(self.keys))
+        score += (self.suggestions + self.only_voted) * np.log(rivals)
+        score += np.log(self.voted_odds)[self.situation]
+        votes = np.bincount(self.value, evidence * ~self.suggests, len(self.keys))
+        self.probability = self._chances(score + votes + self.fixed, unnamed)
+        if not self.suggests.all():
+            self._learn_voted_odds(self.probability, self._chances(score, unnamed))
         return np.array([self.probability, 1 - self.probability], np.float32).take(self.value, axis=1)
 
     def values(self) -> tuple[np.ndarray, np.ndarray]:
@@ -78,13 +79,18 @@ class OpenValues:
         """For each attribute, the number of wrong values over which mistakes spread."""
         return self._rivals
 
-    def _learn_voted_odds(self, probability: np.ndarray, expected: np.ndarray) -> None:
-        """How often a value that was put to the vote, but suggested by nobody here, turns out true."""
-        found, foreseen = (
-            np.bincount(self.attribute, share * self.only_voted, self.attributes) + 2
-            for share in (probability, expected)
-        )
-        self.voted_odds = np.clip(self.voted_odds * found / foreseen, 0.02, 20)
+    def _chances(self, score: np.ndarray, unnamed: np.ndarray) -> np.ndarray:
+        top = np.maximum(np.maximum.reduceat(score, self.starts), np.log(unnamed))
+        weight = np.exp(np.maximum(score - top[self.contest], -40))
+        total = np.add.reduceat(weight, self.starts) + np.exp(np.log(unnamed) - top)
+        return weight / total[self.contest]
+
+    def _learn_voted_odds(self, after_votes: np.ndarray, before_votes: np.ndarray) -> None:
+        """Moves each situation's odds until its values are foreseen to be true as often as they prove so."""
+        odds = self.voted_odds
+        found = np.bincount(self.situation, after_votes, len(odds)) + _PRIOR_VALUES / (1 + odds)
+        foreseen = np.bincount(self.situation, before_votes, len(odds)) + _PRIOR_VALUES * odds / (1 + odds)
+        odds[2:] *= (found / foreseen)[2:]
 
     def _learn_rivals(self, probability: np.ndarray) -> None:
         count, wrong = self.suggestions, self.suggestions * (1 - probability)

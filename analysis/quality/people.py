@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.quality.claims import Claims
-from analysis.quality.sources import levels, numeric_or_none
+from analysis.quality.sources import levels, memberships, numeric_or_none
 
 PREFIX = "contributor_"
-LIST_SEPARATOR = "|"
 # Groups smaller than this are left out of anything that is published, so that nobody can be picked out.
 MIN_CELL = 10
 _MAX_DISTINCT_NUMBERS = 8
@@ -44,8 +43,5 @@ def groups(frame: pd.DataFrame, column: str) -> Groups:
         between = [f"over {low:g}, up to {high:g}" for low, high in pairwise(cuts)]
         labels = [f"up to {cuts[0]:g}", *between, f"over {cuts[-1]:g}"]
         return Groups(rows, np.searchsorted(cuts, values[rows]), labels)
-    entries = pd.Series(names, dtype=object).str.split(LIST_SEPARATOR, regex=False).explode()
-    entry, entry_names = levels(entries)
-    meanings = pd.DataFrame({"code": entries.index, "group": entry})[entry >= 0].drop_duplicates()
-    pairs = pd.DataFrame({"row": rows, "code": codes[rows]}).merge(meanings)
-    return Groups(pairs["row"].to_numpy(), pairs["group"].to_numpy(), list(entry_names))
+    rows, entry, entries = memberships(codes, names)
+    return Groups(rows, entry, list(entries))

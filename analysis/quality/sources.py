@@ -13,6 +13,7 @@ from surveys.tables import column_key, numbers, read_table, require
 Source = str | Path | pd.DataFrame
 Progress = Callable[[float, str], object]
 
+LIST_SEPARATOR = "|"
 _WHOLE_DECIMAL = re.compile(r"(-?\d+)\.0")
 
 
@@ -48,6 +49,18 @@ def levels(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
     kept, first = np.unique(merged, return_index=True)
     names = pd.Index([texts[position] for position in first[kept >= 0]], dtype=object)
     return np.append(merged, -1)[codes], names
+
+
+def memberships(codes: np.ndarray, names: pd.Index) -> tuple[np.ndarray, np.ndarray, pd.Index]:
+    """Splits levels that are lists, such as `maps|travel`: pairs of row and entry, and the entries' texts."""
+    rows = np.flatnonzero(codes >= 0)
+    if not any(LIST_SEPARATOR in name for name in names):
+        return rows, codes[rows], names
+    entries = pd.Series(names, dtype=object).str.split(LIST_SEPARATOR, regex=False).explode()
+    entry, entry_names = levels(entries)
+    meanings = pd.DataFrame({"code": entries.index, "entry": entry})[entry >= 0].drop_duplicates()
+    pairs = pd.DataFrame({"row": rows, "code": codes[rows]}).merge(meanings)
+    return pairs["row"].to_numpy(), pairs["entry"].to_numpy(), entry_names
 
 
 def numeric_or_none(frame: pd.DataFrame, column: str) -> np.ndarray | None:

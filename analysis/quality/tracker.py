@@ -6,64 +6,20 @@ have grown by a quarter, the full inference is run on all of them, so the cost p
 
 import math
 from collections.abc import Collection, Hashable, Iterator
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from analysis.quality.claims import DISAGREE, GOLD_SEPARATOR, KINDS, SUGGESTION, Claims, read_claims
+from analysis.quality.claims import DISAGREE, KINDS, SUGGESTION, Claims, read_claims
 from analysis.quality.inference import DECISIONS, Inference, Thresholds, infer, row_priors
 from analysis.quality.propagation import PRIOR_CLAIMS
-from analysis.quality.sources import Progress, Source
+from analysis.quality.sources import LIST_SEPARATOR, Progress, Source
+from analysis.quality.tracker_state import Claim, Contest, Record
 
 _GROWTH, _FIRST_REFIT = 1.25, 30
 _FIRST_QUALITY, _FIRST_RIVALS = 0.7, 2.0
 _NOTICEABLE = 0.01
-
-
-class _Claim(NamedTuple):
-    contributor: Hashable
-    item: Hashable
-    attribute: str
-    label: str
-    kind: int
-    gold: str | None
-    multiple: bool
-    prior: float
-
-
-@dataclass(slots=True)
-class _Record:
-    """A contributor's expected right claims and all their claims, the prior's included."""
-
-    hits: float
-    weight: float
-    claims: int = 0
-
-    @property
-    def quality(self) -> float:
-        return min(max(self.hits / self.weight, 0.01), 0.99)
-
-
-@dataclass(slots=True)
-class _Contest:
-    """Values of which at most one is true, with log weights. `voices` holds each claim's sign and weight."""
-
-    unnamed: float
-    scores: dict[str, float] = field(default_factory=dict)
-    credited: dict[str, float] = field(default_factory=dict)
-    voices: dict[str, dict[Hashable, tuple[int, float]]] = field(default_factory=dict)
-    gold: frozenset[str] | None = None
-
-    def chances(self) -> dict[str, float]:
-        if self.gold is not None:
-            return {value: float(value in self.gold) for value in self.scores}
-        top = max(self.unnamed, *self.scores.values())
-        weights = {value: math.exp(score - top) for value, score in self.scores.items()}
-        total = sum(weights.values()) + math.exp(self.unnamed - top)
-        return {value: weight / total for value, weight in weights.items()}
 
 
 class Tracker:
@@ -79,9 +35,9 @@ class Tracker:
     ) -> None:
         self.thresholds = Thresholds(accept, reject)
         self._multiple = multiple
-        self._claims: list[_Claim] = []
-        self._records: dict[Hashable, _Record] = {}
-        self._contests: dict[tuple[Hashable, str, str], _Contest] = {}
+        self._claims: list[Claim] = []
+        self._records: dict[Hashable, Record] = {}
+        self._contests: dict[tuple[Hashable, str, str], Contest] = {}
         self._spelling: dict[str, str] = {}
         self._rivals: dict[str, float] = {}
         self._newcomer_quality, self._next_refit = _FIRST_QUALITY, float(_FIRST_REFIT)
@@ -104,7 +60,7 @@ class Tracker:
                 self.refit()
                 if progress:
                     progress(position / len(claims), "Replaying claims")
-            probability[position] = self._contests[_contest_key(claim)].chances()[claim.label]
+            probability[position] = self._contests[claim.contest].chances()[claim.label]
         columns = ("time", "contributor", "item", "attribute", "label", "kind")
         rows = claims.row[np.argsort(claims.time, kind="stable")]
         return claims.frame.iloc[rows].filter(columns).assign(quality=quality, **self._verdicts(probability))
@@ -127,13 +83,13 @@ class Tracker:
 
     def refit(self) -> Inference:
         """Runs the full inference on every claim so far, and goes on from its result."""
-        table = pd.DataFrame(self._claims, columns=_Claim._fields)
+        table = pd.DataFrame(self._claims, columns=Claim._fields)
         table["kind"] = np.array(KINDS)[table["kind"].to_numpy(int)]
         prior = table["prior"] if table["prior"].notna().any() else None
         result = infer(table, prior=prior, accept=self.thresholds.accept, reject=self.thresholds.reject)
         people, claims = result.contributors, result.claims
         self._records = {
-            name: _Record(quality * (count + PRIOR_CLAIMS), count + PRIOR_CLAIMS, count)
+            name: Record(quality * (count + PRIOR_CLAIMS), count + PRIOR_CLAIMS, count)
             for name, quality, count in people.to_numpy(object).tolist()
         }
         self._newcomer_quality = people["quality"][people["claims"] <= people["claims"].quantile(0.5)].mean()
@@ -143,20 +99,20 @@ class Tracker:
         named = result.values[["item", "attribute", "label"]].to_numpy(object).tolist()
         for (item, attribute, value), chance in zip(named, result.beliefs.probability.tolist(), strict=True):
             key = item, attribute, value if attribute in several else ""
-            contest = self._contests.setdefault(key, _Contest(0))
+            contest = self._contests.setdefault(key, Contest(0))
             contest.scores[value], contest.credited[value] = math.log(chance), chance
         for contest in self._contests.values():
             contest.unnamed = math.log(max(1 - sum(contest.credited.values()), 1e-6))
         for claim in self._claims:
-            self._note(claim, self._contests[_contest_key(claim)])
+            self._note(claim, self._contests[claim.contest])
         self._next_refit = max(len(self._claims) * _GROWTH, _FIRST_REFIT)
         return result
 
-    def _hear(self, claim: _Claim) -> float:
+    def _hear(self, claim: Claim) -> float:
         start = self._newcomer_quality if math.isnan(claim.prior) else claim.prior
-        record = self._records.setdefault(claim.contributor, _Record(start * PRIOR_CLAIMS, PRIOR_CLAIMS))
+        record = self._records.setdefault(claim.contributor, Record(start * PRIOR_CLAIMS, PRIOR_CLAIMS))
         quality, rivals = record.quality, self._rivals.get(claim.attribute, _FIRST_RIVALS)
-        contest = self._contests.setdefault(_contest_key(claim), _Contest(0))
+        contest = self._contests.setdefault(claim.contest, Contest(0))
         if claim.label not in contest.scores:
             share = min(1 / max(rivals + 1 - len(contest.scores), 1), 0.99)
             share = share if claim.kind == SUGGESTION else 0.5
@@ -179,22 +135,22 @@ class Tracker:
                     self._records[name].hits += sign * change
         return quality
 
-    def _note(self, claim: _Claim, contest: _Contest) -> tuple[int, float]:
+    def _note(self, claim: Claim, contest: Contest) -> tuple[int, float]:
         quality, sign = self._records[claim.contributor].quality, -1 if claim.kind == DISAGREE else 1
         rivals = self._rivals.get(claim.attribute, _FIRST_RIVALS) if claim.kind == SUGGESTION else 1
         voice = sign, sign * math.log(rivals * quality / (1 - quality))
         contest.voices.setdefault(claim.label, {})[claim.contributor] = voice
         if claim.gold is not None:
-            contest.gold = frozenset(claim.gold.split(GOLD_SEPARATOR) if claim.multiple else [claim.gold])
+            contest.gold = frozenset(claim.gold.split(LIST_SEPARATOR) if claim.multiple else [claim.gold])
         return voice
 
-    def _rows(self, claims: Claims, prior: ArrayLike | None) -> Iterator[_Claim]:
+    def _rows(self, claims: Claims, prior: ArrayLike | None) -> Iterator[Claim]:
         """Claims in time order, with texts in one case so that separate tables match."""
         labels, attributes = (self._folded(names) for names in (claims.labels, claims.attributes))
         named = () if isinstance(self._multiple, bool) else self._folded(self._multiple)
         several = claims.multiple | np.isin(attributes, named) | (self._multiple is True)
         question, label = np.divmod(claims.gold, len(labels))
-        truth = pd.Series(labels[label], dtype=object).groupby(question).agg(GOLD_SEPARATOR.join)
+        truth = pd.Series(labels[label], dtype=object).groupby(question).agg(LIST_SEPARATOR.join)
         gold = truth.reindex(claims.question).to_numpy(object, na_value=None)
         if "gold" in claims.frame:
             gold = np.where(claims.frame["gold"].notna().to_numpy()[claims.row], gold, np.array(None))
@@ -210,7 +166,7 @@ class Tracker:
             chances[claims.row],
         )
         order = np.argsort(claims.time, kind="stable")
-        return map(_Claim, *(column[order].tolist() for column in columns))
+        return map(Claim, *(column[order].tolist() for column in columns))
 
     def _folded(self, texts: Collection[str]) -> np.ndarray:
         for text in texts:
@@ -234,7 +190,3 @@ def replay(
     """What was believed as each claim arrived, from that claim and earlier ones only. See `Tracker.add`."""
     tracker = Tracker(accept=accept, reject=reject)
     return tracker.add(read_claims(claims, multiple=multiple), prior=prior, progress=progress)
-
-
-def _contest_key(claim: _Claim) -> tuple[Hashable, str, str]:
-    return claim.item, claim.attribute, claim.label if claim.multiple else ""

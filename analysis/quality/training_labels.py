@@ -45,10 +45,8 @@ def label_claims(
         wanted = np.flatnonzero((fold == number) & (source == UNLABELLED))
         if len(wanted) and (fold != number).any():
             # The whole fold is left out, so no claim can reach its own label, even through its author.
-            others = infer(claims.where(fold != number))
-            chance = others.chance_right(claims.where(wanted))
-            decided = (chance >= others.thresholds.accept) | (chance <= others.thresholds.reject)
-            right[wanted[decided]], source[wanted[decided]] = chance[decided].round(), INFERRED
+            right[wanted] = infer(claims.where(fold != number)).verdicts(claims.where(wanted))
+            source[wanted[~np.isnan(right[wanted])]] = INFERRED
     if stood_days is not None:
         stood = (source == UNLABELLED) & _stood(claims, stood_days)
         right[stood], source[stood] = 1, STOOD

@@ -41,15 +41,16 @@ def _features(found: Audience) -> Section:
         f"Of {counted(found.people, 'person', 'people')}, {found.good:,} are good contributors: they "
         f"made at least {counted(found.min_claims, 'claim')} and got {percent(found.min_accuracy)} or more "
         "of their calibration claims right. A positive weight marks a trait that is commoner among them. "
-        f"Traits hidden because some count was under {found.min_cell}: {found.suppressed:,}."
+        f"{counted(found.suppressed, 'trait')} hidden, for a count under {found.min_cell}."
     ]
     table = found.features
     clear = table[(table["low"] > 0) | (table["high"] < 0)]
     if clear.empty:
         blocks.append(Note("No trait clearly sets the good contributors apart."))
     else:
-        top = clear.loc[clear["weight"].abs().nlargest(_SHOWN).index].sort_values("rank")
-        caption = "The largest weights whose 95% interval excludes zero, as one idle trait's in twenty will."
+        certainty = clear["weight"].abs() / (clear["high"] - clear["low"])
+        top = clear.loc[certainty.nlargest(_SHOWN).index].sort_values("rank")
+        caption = "The surest weights whose 95% interval excludes zero, as one idle trait's in twenty will."
         blocks.append(signed_bars("audience", top["feature"], top["weight"], "Discriminant weight", caption))
     if len(table):
         headings = {"rank": "Rank", "feature": "Trait", "weight": "Weight", "low": "Low", "high": "High"}

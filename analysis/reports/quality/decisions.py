@@ -76,7 +76,7 @@ def decision_findings(
             "beliefs", items["probability"], "Probability", "Questions", "Belief in each likeliest value."
         ),
         histogram("contributor-quality", people["quality"], "Quality", "Contributors", quality),
-        Table(headed(doubtful, **_HEADINGS), "The least certain first. All are in items.csv.", limit=20),
+        Table(headed(doubtful, **_HEADINGS), "The least certain first. All are in items.csv.", limit=12),
     ]
     sections = [Section("Decisions", blocks), *([_gold_section(result, prior, seed)] if gold else [])]
     return Findings(sections, {"items.csv": items, "values.csv": result.values, "contributors.csv": people})

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.metrics import precision_recall_curve
 
 from analysis.quality.claims import read_claims
-from analysis.quality.fairness import acceptance_by_group
+from analysis.quality.fairness import acceptance_by_group, widest_gaps
 from analysis.quality.newcomers import Training, train_newcomers
 from analysis.quality.people import MIN_CELL
 from analysis.quality.sources import Progress, Source, as_table, stage
@@ -18,7 +18,7 @@ from analysis.reports.page import Block, Facts, Note, Section, Table
 from analysis.reports.quality.charts import calibration_chart, name_rows, shares_with_intervals, signed_bars
 from analysis.reports.quality.findings import Findings, headed
 
-_STRONGEST, _GROUPS_SHOWN, _LARGE_GROUP = 15, 24, 50
+_STRONGEST, _GROUPS_SHOWN = 15, 24
 
 
 def newcomers_report(
@@ -150,22 +150,18 @@ def _fairness(training: Training, groups: pd.DataFrame) -> Section:
         f"A claim counts as accepted here if its score is {rule}. Groups of fewer than {MIN_CELL} people are "
         "left out. To keep a trait out of the classifier, remove its column from the table."
     ]
-    large = groups[groups["people"] >= _LARGE_GROUP].dropna(subset="accepted_if_right")
-    by_variable = large.groupby("variable")["accepted_if_right"]
-    gaps = (by_variable.max() - by_variable.min()).sort_values(ascending=False)
-    if len(gaps) and gaps.iloc[0] >= 0.1:
-        ranked = large[large["variable"] == gaps.index[0]].sort_values("accepted_if_right")
-        low, high = (
-            f"{percent(row['accepted_if_right'])} for “{row['group']}”"
-            for row in (ranked.iloc[0], ranked.iloc[-1])
-        )
+    gaps = widest_gaps(groups)
+    if len(gaps) and gaps["gap"].iloc[0] > 0:
+        least, most = (groups.loc[gaps[end].iloc[0]] for end in ("least", "most"))
         text = (
-            f"The widest gap is by {gaps.index[0]}: right claims are accepted at a rate of {low} and {high}."
+            f"The clearest gap is by {gaps.index[0]}: {percent(least['accepted_if_right'])} of right claims "
+            f"are accepted for “{least['group']}”, and {percent(most['accepted_if_right'])} "
+            f"for “{most['group']}”."
         )
         blocks.append(Note(text, "warning"))
-    ordered = groups.iloc[np.argsort(-groups["variable"].map(gaps).fillna(0).to_numpy(float), kind="stable")]
+    ordered = groups.iloc[np.argsort(-groups["variable"].map(gaps["gap"]).to_numpy(float), kind="stable")]
     shown = ordered.head(_GROUPS_SHOWN)
-    caption = "Acceptance with 95% intervals, for the variables with the widest gaps."
+    caption = "Acceptance with 95% intervals, for the variables with the clearest gaps."
     labels = shown["variable"] + ": " + shown["group"]
     headings = {
         "variable": "Variable",

@@ -11,8 +11,9 @@ from fontTools.svgLib.path import parse_path
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 
-from analysis.reports.figures import BLUE, RULE, VERMILION, WIDE, Chart, canvas
+from analysis.reports.figures import BLUE, SKY, VERMILION, WIDE, Chart, canvas
 
+_COLOURS = (VERMILION, "#f5b461", "#fff2b8", SKY, BLUE)
 _STEPS = {-2: "¼ or less", -1: "½", 0: "1", 1: "2", 2: "4 or more"}
 
 
@@ -37,9 +38,7 @@ def density_map(density: pd.Series, caption: str) -> Chart:
     """`density` is indexed by country code. Countries that it lacks are grey."""
     rings = [(code, ring) for code, shape in outlines().items() if code != "AQ" for ring in shape]
     doublings = np.log2(density.clip(lower=0.01)).reindex([code for code, _ in rings])
-    colours = LinearSegmentedColormap.from_list("density", [VERMILION, "#fbf3d5", BLUE]).with_extremes(
-        bad=RULE
-    )
+    colours = LinearSegmentedColormap.from_list("density", _COLOURS).with_extremes(bad="#e6e8ec")
     with canvas(size=(WIDE[0], 4.3)) as (figure, axes):
         shapes = PolyCollection([ring for _, ring in rings], cmap=colours, norm=Normalize(-2, 2))
         shapes.set(array=np.ma.masked_invalid(doublings), edgecolor="white", linewidth=0.25, rasterized=True)

@@ -1,0 +1,53 @@
+"""What the tracker keeps between claims."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Claim(NamedTuple):
+    contributor: Hashable
+    item: Hashable
+    attribute: str
+    label: str
+    kind: int
+    gold: str | None
+    multiple: bool
+    prior: float
+
+    @property
+    def contest(self) -> tuple[Hashable, str, str]:
+        return self.item, self.attribute, self.label if self.multiple else ""
+
+
+@dataclass(slots=True)
+class Record:
+    """A contributor's expected right claims and all their claims, the prior's included."""
+
+    hits: float
+    weight: float
+    claims: int = 0
+
+    @property
+    def quality(self) -> float:
+        return min(max(self.hits / self.weight, 0.01), 0.99)
+
+
+@dataclass(slots=True)
+class Contest:
+    """Values of which at most one is true, with log weights. `voices` holds each claim's sign and weight."""
+
+    unnamed: float
+    scores: dict[str, float] = field(default_factory=dict)
+    credited: dict[str, float] = field(default_factory=dict)
+    voices: dict[str, dict[Hashable, tuple[int, float]]] = field(default_factory=dict)
+    gold: frozenset[str] | None = None
+
+    def chances(self) -> dict[str, float]:
+        if self.gold is not None:
+            return {value: float(value in self.gold) for value in self.scores}
+        top = max(self.unnamed, *self.scores.values())
+        weights = {value: math.exp(score - top) for value, score in self.scores.items()}
+        total = sum(weights.values()) + math.exp(self.unnamed - top)
+        return {value: weight / total for value, weight in weights.items()}
