@@ -7,13 +7,23 @@ from analysis.admin import tasks
 from analysis.admin.reports import report_context
 from experiments.admin.jobs import job_in_query
 from experiments.admin.pages import render_session_page, session_page
+from experiments.export.claims import claim_questions
 from experiments.jobs.queue import Task, jobs_of, request_job
 from experiments.models import Session
+
+
+def _judges_people(session: Session) -> bool:
+    return bool(claim_questions(session.design)) or any(q.calibration for q in session.design.questions)
 
 
 @session_page("results/", name="results", tab="Results", order=60)
 def results(request: HttpRequest, session: Session) -> HttpResponse:
     return _report_page(request, session, tasks.session_results)
+
+
+@session_page("quality/", name="quality", tab="Quality", order=70, when=_judges_people)
+def quality(request: HttpRequest, session: Session) -> HttpResponse:
+    return _report_page(request, session, tasks.session_quality)
 
 
 def _report_page(request: HttpRequest, session: Session, task: Task) -> HttpResponse:

@@ -1,7 +1,7 @@
 """What the job processes run: the same functions as the commands."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,6 +24,14 @@ def session_results(job: Job, progress: Progress) -> None:
         from analysis.reports.results import analyze
 
         analyze(dataset, job.out, progress=_after_export(progress))
+    _pack_figures(job)
+
+
+def session_quality(job: Job, progress: Progress) -> None:
+    with _exported(job, progress) as dataset:
+        from analysis.reports.quality import session
+
+        session.session_quality(dataset, job.out, progress=_after_export(progress))
     _pack_figures(job)
 
 
@@ -51,6 +59,36 @@ def upload_results(job: Job, progress: Progress) -> None:
 
     files, mapping = _files(job), msgspec.convert(job.options, Mapping)
     analyze(files["answers"], job.out, mapping=mapping, edges=files.get("edges"), progress=progress)
+    _pack_figures(job)
+
+
+def infer(job: Job, progress: Progress) -> None:
+    from analysis.reports.quality.decisions import infer_report
+
+    _claims_report(infer_report, job, progress)
+
+
+def newcomers(job: Job, progress: Progress) -> None:
+    from analysis.reports.quality.newcomers import newcomers_report
+
+    _claims_report(newcomers_report, job, progress)
+
+
+def demographics(job: Job, progress: Progress) -> None:
+    from analysis.reports.quality.demographics import demographics_report
+
+    _claims_report(demographics_report, job, progress)
+
+
+def audience(job: Job, progress: Progress) -> None:
+    from analysis.reports.quality.audience import audience_report
+
+    _claims_report(audience_report, job, progress)
+
+
+def _claims_report(report: Callable[..., Path], job: Job, progress: Progress) -> None:
+    """An upload form's fields are named after the report's own parameters."""
+    report(out=job.out, progress=progress, **_files(job), **job.options)
     _pack_figures(job)
 
 

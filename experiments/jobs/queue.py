@@ -104,7 +104,7 @@ def _start(job: Job) -> None:
     if sys.platform != "win32":
         with contextlib.suppress(OSError):  # from here, so that its imports are done at low priority too
             os.setpriority(os.PRIO_PROCESS, process.pid, NICENESS)
-    threading.Thread(target=_see_out, args=(job, process), daemon=True).start()
+    threading.Thread(target=_see_out, args=(job, process), name="job", daemon=True).start()
 
 
 def _see_out(job: Job, process: subprocess.Popen[bytes]) -> None:
