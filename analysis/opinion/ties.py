@@ -20,7 +20,8 @@ class Ties:
     by_round: dict[int, sparse.csr_array]
 
     def sees(self, round_number: int) -> sparse.csr_array:
-        return self.fixed + self.by_round[round_number] if round_number in self.by_round else self.fixed
+        extra = self.by_round.get(round_number)
+        return self.fixed if extra is None else self.fixed.maximum(extra)
 
     def linked(self, trial: np.ndarray) -> np.ndarray:
         """By series: whether anyone in its trial ever saw anyone."""
@@ -47,7 +48,7 @@ def read_ties(
     viewer, source = (_find(edges, column, people) for column in ("viewer", "source"))
     known = (viewer >= 0) & (source >= 0)
     if not known.any():
-        cause = f"{edges['viewer'].iloc[0]!r} and the other ids match no pair of participants in one group."
+        cause = f"{edges['viewer'].iloc[0]!r} and the other ids match no pair of participants."
         raise cell_error(edges, edges.index[0], "viewer", cause)
     question_of_trial, names = pd.factorize(trials["question"])
     series_question = question_of_trial[trial]
@@ -74,13 +75,11 @@ def read_ties(
 
 
 def _find(edges: pd.DataFrame, column: str, people: pd.DataFrame) -> np.ndarray:
-    if (edges["group"] != "").any() and people["group"].nunique() > 1:
-        return pd.MultiIndex.from_frame(people).get_indexer(
-            pd.MultiIndex.from_frame(edges[["group", column]])
-        )
-    if people["participant"].duplicated().any():
+    if people["participant"].is_unique:
+        return pd.Index(people["participant"]).get_indexer(edges[column])
+    if (edges["group"] == "").all():
         raise InputError("The edges need a 'group' column, because participants' ids repeat across groups.")
-    return pd.Index(people["participant"]).get_indexer(edges[column])
+    return pd.MultiIndex.from_frame(people).get_indexer(pd.MultiIndex.from_frame(edges[["group", column]]))
 
 
 def _marks(rows: np.ndarray, columns: np.ndarray, size: int) -> sparse.csr_array:

@@ -1,0 +1,47 @@
+"""The analysis on published experiments: python -m benchmarks.analysis_real FOLDER
+
+FOLDER holds becker2017.csv (Becker, Brackbill and Centola, PNAS 2017) and lorenz2011.csv (Lorenz, Rauhut,
+Schweitzer and Helbing, PNAS 2011).
+"""
+
+import argparse
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.opinion.findings import analyze
+
+STUDIES = {"becker2017.csv": {"scale": "sd_pool"}, "lorenz2011.csv": {"others": True, "control": ("Solo",)}}
+
+
+def debiasing(found):
+    means = found.estimates
+    errors = means[["debiased_mean", "final_mean"]].sub(means["innate_mean"], axis=0).abs()
+    by_arm = errors.div(found.data.spread, axis=0).clip(upper=3).groupby(means["arm"])
+    covered = means["innate_mean"].between(means["low"], means["high"])
+    return by_arm.agg(["median", "mean"]).assign(coverage=covered.groupby(means["arm"]).mean())
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    folder = parser.parse_args().folder
+    for name, options in STUDIES.items():
+        found = analyze(folder / name, **options)
+        differences = found.pairs["difference"]
+        tables = {
+            "Held-out prediction": found.held_out,
+            "Distance from the innate mean, in spreads, capped at 3": debiasing(found),
+            "The paper's stability": pd.Series(
+                {"mean": differences.mean(), "under 0.2": (differences < 0.2).mean()}
+            ),
+            "First and last round": found.by_arm,
+            "Revisions": found.moves,
+            "The first question": found.by_question.head(1),
+        }
+        for title, table in tables.items():
+            print(f"\n{name}: {title}\n{table.round(3).to_string()}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+from decimal import Decimal
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from msgspec.structs import replace
+from scipy import stats
+
+from analysis.opinion.arms import group_outcomes
+from analysis.opinion.crowd import by_round
+from analysis.opinion.power import Assumptions, simulate_power
+from analysis.opinion.simulated_groups import play_groups
+from crowdwise.cli import main
+from surveys.design import Arm, Design, Pay, Question, Rounds
+
+STUDY = Design(
+    title="Jars",
+    rounds=Rounds(revisions=2),
+    pay=Pay(base=Decimal(2), early_exit=Decimal(1)),
+    arms=(Arm(name="a", neighbours=3), Arm(name="b", neighbours=3)),
+    questions=(Question(key="jar", prompt="How many?", truth=500),),
+)
+
+
+def test_arms_that_do_not_differ_are_told_apart_at_the_nominal_rate():
+    table = simulate_power(STUDY, [8], [8, 30], Assumptions("error_of_mean"))
+    assert table["power"].between(0.035, 0.065).all()
+
+
+def test_an_assumed_effect_has_the_t_tests_power():
+    data = play_groups(STUDY, STUDY.arms[0], 8, 400, 0, 0).data
+    sd = group_outcomes(data, by_round(data))["diversity"].std()
+    table = simulate_power(STUDY, [8], [17], Assumptions("diversity", no_shows=0, dropouts=0, effect=sd))
+    expected = stats.nct.sf(stats.t.ppf(0.975, 32), 32, np.sqrt(17 / 2))
+    assert table["power"][0] == pytest.approx(expected, abs=0.04)
+    assert table[["booked", "cost"]].iloc[0].tolist() == [272, 544]
+
+
+def test_no_shows_are_booked_for_and_dropouts_go_unpaid():
+    row = simulate_power(
+        STUDY, [8], [50], Assumptions("diversity", no_shows=0.2, dropouts=0.5, fee=0.5)
+    ).iloc[0]
+    assert row["booked"] == 1000
+    assert row["cost"] == pytest.approx(800 * 0.5 * 2 * 1.5, rel=0.06)
+
+
+@pytest.mark.parametrize("rule", ["carry", "omit"])
+def test_leavers_follow_the_studys_rule(rule):
+    data = play_groups(replace(STUDY, rounds=Rounds(dropouts=rule)), STUDY.arms[0], 8, 50, 0.5, 0).data
+    gone = ~data.answered[:, -1]
+    assert 0.4 < gone.mean() < 0.6
+    assert np.isfinite(data.final[gone]).tolist() == [rule == "carry"] * gone.sum()
+
+
+def test_the_command_prints_power_and_cost(tmp_path):
+    options = ["--sizes", "6", "--groups", "2,12", "--outcome", "diversity", "--pay", "3", "--dropouts", "0"]
+    result = CliRunner().invoke(main, ["power", "tablets-regular", *options, "--no-shows", "0"])
+    few, many = (line.split() for line in result.stdout.splitlines()[1:3])
+    assert (few[:4], many[:4]) == (["6", "2", "24", "72.00"], ["6", "12", "144", "432.00"])
+    assert float(few[4][:-1]) < 25 < float(many[4][:-1])
+    assert "a control arm was added" in " ".join(result.stdout.split())
+
+
+@pytest.mark.parametrize(("option", "message"), [("--groups=1", "at least 2"), ("--sizes=9999999", "up to")])
+def test_a_mistake_is_named(option, message):
+    result = CliRunner().invoke(main, ["power", "dots-regular", option])
+    assert result.exit_code == 1
+    assert message in result.stderr
