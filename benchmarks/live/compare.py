@@ -45,7 +45,6 @@ async def session(platform: Platform, size: int, samples: Samples, spread: float
         await platform.open_session(http, size)
         started = time.perf_counter()
         players = await join_all(size, join)
-        await platform.settle(players)
         if not isinstance(platform, Floor):
             record("join_with_assets_ms" if spread else "join_ms", time.perf_counter() - started)
         for step in range(TURNS):

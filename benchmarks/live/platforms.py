@@ -56,9 +56,6 @@ class Platform:
         async with http.get(self.join_url) as response:
             return [self.url + path for path in dict.fromkeys(ASSET.findall(await response.text()))]
 
-    async def settle(self, players: list[Player]) -> None:
-        """Wait until everyone may answer."""
-
     def graph(self) -> Graph:
         return {seat: [(seat + hop + 1) % self.size for hop in range(5)] for seat in range(self.size)}
 
@@ -103,7 +100,7 @@ class Crowdwise(Platform):
 
     def run(self, *arguments: object) -> bytes:
         command = [*CROWDWISE, *map(str, arguments)]
-        return subprocess.run(command, env=self.environment, check=True, capture_output=True).stdout
+        return subprocess.run(command, env=self.environment, check=True, stdout=subprocess.PIPE).stdout
 
     async def open_session(self, http: aiohttp.ClientSession, size: int) -> None:
         launched = json.decode(
@@ -123,16 +120,8 @@ class Crowdwise(Platform):
             if page.get("screen") in replies:
                 await socket.send_json(replies[page["screen"]])
             elif page["type"] == "state":
-                player = Player(socket, int(page["participant"][1:]), typed=True)
-                if page["screen"] == "round":
-                    player.seen_at[0] = 0
-                return player
-
-    async def settle(self, players: list[Player]) -> None:
-        for player in players:
-            while 0 not in player.seen_at:
-                if (await receive(player.socket))[0].get("screen") == "round":
-                    player.seen_at[0] = 0
+                seen_at = {0: 0.0} if page["screen"] == "round" else {}
+                return Player(socket, int(page["participant"][1:]), typed=True, seen_at=seen_at)
 
     def graph(self) -> Graph:
         """From the export, so that views are checked against what was stored."""
@@ -158,7 +147,7 @@ class Floor(Platform):
 
     async def join(self, http: aiohttp.ClientSession) -> Player:
         socket = await http.ws_connect(f"{self.url}/{self.sessions}")
-        return Player(socket, (await receive(socket))[0]["seat"])
+        return Player(socket, (await receive(socket))[0]["seat"], seen_at={0: 0.0})
 
 
 class OTree(Platform):
@@ -186,4 +175,4 @@ class OTree(Platform):
         require(path is not None, "oTree's page has no live socket")
         socket = await http.ws_connect(URL(self.url + unescape(path[1]), encoded=True))
         await socket.send_json({"type": "hello"})
-        return Player(socket, (await receive(socket))[0]["seat"])
+        return Player(socket, (await receive(socket))[0]["seat"], seen_at={0: 0.0})

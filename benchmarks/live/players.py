@@ -35,21 +35,33 @@ class Player:
         values = [f"{value:.10g}" for value in values] if self.typed else values
         return json.encode({"type": "answer", "step": step, "values": values}).decode()
 
-    async def hear_until(self, step: int) -> None:
-        """Listen until the answer to `step` is acknowledged and the next view, or the end, has come."""
-        while step not in self.saved_at or step + 1 not in self.seen_at:
+    def __post_init__(self) -> None:
+        # Always listening, as a browser is: a socket that ignores the server's pings is dropped.
+        self.heard = asyncio.Event()
+        self.listener = asyncio.create_task(self._listen())
+
+    async def reach(self, step: int) -> None:
+        """Wait until this step's view, or the end, has come, and the answer before it is acknowledged."""
+        while step not in self.seen_at or (step and step - 1 not in self.saved_at):
+            self.heard.clear()
+            await self.heard.wait()
+
+    async def _listen(self) -> None:
+        while True:
             for frame in await receive(self.socket):
                 if frame["type"] == "saved":
                     self.saved_at[frame["step"]] = time.perf_counter()
                     require(frame["values"] == values_of(self.seat, frame["step"]), f"saved {frame}")
-                elif "neighbours" in frame:
+                elif "step" in frame and frame["type"] == "state":
                     self.seen_at.setdefault(frame["step"], time.perf_counter())
-                    self.views[frame["step"]] = [shown["values"] for shown in frame["neighbours"]]
+                    self.views[frame["step"]] = [shown["values"] for shown in frame.get("neighbours", [])]
                 elif frame.get("screen") == "done":
                     require(frame["outcome"] == "completed", f"ended as {frame['outcome']}")
-                    self.seen_at[step + 1] = time.perf_counter()
+                    self.seen_at[max(self.sent_at) + 1] = time.perf_counter()
                 else:
                     require(frame["type"] in ("state", "count"), f"got {frame}")
+            if len(self.seen_at) > len(self.saved_at):
+                self.heard.set()
 
 
 def require(holds: bool, what: str) -> None:
@@ -72,13 +84,16 @@ async def join_all(count: int, join: Callable[[], Awaitable[Player]]) -> list[Pl
             return await join()
 
     async with asyncio.timeout(PATIENCE_SECONDS):
-        return await asyncio.gather(*(one() for _ in range(count)))
+        players = await asyncio.gather(*(one() for _ in range(count)))
+        for player in players:
+            await player.reach(0)
+    return players
 
 
 async def play_round(players: Sequence[Player], step: int, spread_seconds: float = 0) -> float:
     """Everyone answers. Returns the turn: seconds from the last answer sent to the last view received."""
     frames = [player.frame(step) for player in players]
-    listening = asyncio.gather(*(player.hear_until(step) for player in players))
+    listening = asyncio.gather(*(player.reach(step + 1) for player in players))
     await asyncio.sleep(0.3)  # the last round's work is over on both sides
     started = time.perf_counter()
     for place, (player, frame) in enumerate(zip(players, frames, strict=True)):
@@ -103,4 +118,6 @@ def check_views(players: Sequence[Player], graph: Graph, steps: Sequence[int]) -
 
 
 async def leave(players: Sequence[Player]) -> None:
+    for player in players:
+        player.listener.cancel()
     await asyncio.gather(*(player.socket.close() for player in players))

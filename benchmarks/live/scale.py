@@ -61,7 +61,6 @@ async def lockstep(platform: Crowdwise, size: int, services: list[psutil.Process
         await platform.open_session(http, size)
         idle, started = memory(platform), time.perf_counter()
         players = await join_all(size, lambda: platform.join(http))
-        await platform.settle(players)
         joined = time.perf_counter() - started
         processes = [child for root in (platform.process, *services) for child in family(root)]
         before = cpu_seconds(processes)
