@@ -10,6 +10,7 @@ from surveys.errors import InputError
 from surveys.tables import cell_error, column_key, read_table
 
 ENDS = ["viewer", "source"]
+ADVICE = "Write a row for each edge, under the header “viewer,source”."
 PLAIN_HEADERS = {("from", "to"), ("ego", "alter"), ("node1", "node2"), ("node_1", "node_2")}
 
 
@@ -38,9 +39,18 @@ def read_edges(source: Path | BinaryIO, name: str | None = None) -> list[tuple[i
 
 
 def _ends(frame: pd.DataFrame, name: str) -> pd.DataFrame:
-    if set(ENDS) <= set(frame.columns):
-        first_row = tuple(map(column_key, frame[ENDS].iloc[0])) if len(frame) else ()
-        return frame[ENDS].iloc[int(first_row in PLAIN_HEADERS) :]
+    named = set(ENDS) <= set(frame.columns)
+    if named and frame.attrs["has_header"]:
+        return frame[ENDS]
+    rows, columns = frame.shape
+    if (
+        min(rows, columns) > 2
+        and abs(rows - columns) < 2
+        and frame.iloc[1:, 1:].isin(["0", "1"]).all(axis=None)
+    ):
+        raise InputError(f"{name} looks like an adjacency matrix. {ADVICE}")
+    if named:
+        return _below_any_header(frame[ENDS], name)
     if len(frame.columns) < 2:
         raise InputError(f"{name} needs two columns: the viewer, and the source whom they see.")
     if "source" in frame.columns or "viewer" in frame.columns:
@@ -50,3 +60,13 @@ def _ends(frame: pd.DataFrame, name: str) -> pd.DataFrame:
             "Name the column of those who look “viewer”, and the column of those who are seen “source”."
         )
     return frame.iloc[:, :2]
+
+
+def _below_any_header(ends: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Where nodes have names, nothing but its words sets a header apart."""
+    first, rest = [str(cell) for cell in ends.iloc[0]], ends.iloc[1:]
+    if tuple(map(column_key, first)) in PLAIN_HEADERS:
+        return rest
+    if not first[0].isdecimal() and not rest.isin(first).any(axis=None):
+        raise InputError(f"{name}, row {ends.index[0]}: this could be a header or an edge. {ADVICE}")
+    return ends

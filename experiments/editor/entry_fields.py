@@ -17,7 +17,7 @@ QUESTIONNAIRE_EXTRAS = [
     Field(
         "check",
         "Use as a check",
-        "It needs a true answer. Failing in the intake ends the study; in the exit survey it is only recorded.",
+        "It needs a true answer. Failing in the intake sends a person home; later it is only recorded.",
         choices={"none": "No", "comprehension": "Comprehension check", "attention": "Attention check"},
     ),
     Field("optional", "May be skipped"),

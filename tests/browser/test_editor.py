@@ -1,0 +1,150 @@
+import io
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from PIL import Image
+from playwright.sync_api import expect
+
+from surveys.models import Study
+from surveys.study_files import dump_study, load_study, parse_study
+from tests.browser.editor import Editor
+from tests.support.designs import design
+
+
+@pytest.fixture
+def open_editor(server, new_page, client, django_user_model):
+    client.force_login(django_user_model.objects.create_user("researcher", is_staff=True))
+
+    def opened():
+        page = new_page()
+        cookie = {"name": "sessionid", "value": client.cookies["sessionid"].value, "url": server.url}
+        page.context.add_cookies([cookie])
+        return Editor(page, server.url)
+
+    return opened
+
+
+@pytest.fixture
+def editor(open_editor):
+    return open_editor()
+
+
+def upload(control, name, content):
+    control.set_input_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
+
+
+def test_a_two_arm_study_is_built_previewed_exported_and_taken_to_launch(editor):
+    pk, page = editor.build_two_arm_study(), editor.page
+    built = Study.objects.get(pk=pk).design
+    assert [(arm.name, arm.topology) for arm in built.arms] == [
+        ("network", "directed-regular"),
+        ("control", "none"),
+    ]
+    assert [(q.key, q.truth, q.unit) for q in built.questions] == [("q1", 330, "m"), ("q2", 2737, "m")]
+    assert (built.lobby.group_size, built.rounds.revisions, str(built.pay.base)) == (4, 2, "1.50")
+    with page.expect_download() as download:
+        editor.go("Export")
+    assert load_study(download.value.path()) == built
+
+    editor.go("Preview")
+    pages = page.frame_locator("iframe")
+    for _ in range(3):
+        pages.get_by_role("navigation").get_by_role("button", name="Next").click()
+    expect(pages.get_by_text("How tall is the tower?")).to_be_visible()
+    page.get_by_role("link", name="Back to the editor").click()
+    editor.go("Launch")
+    page.wait_for_url(f"**/session/add/?study={pk}")
+
+
+def test_a_problem_is_explained_beside_its_field_and_nothing_typed_is_lost(editor):
+    editor.start("dots-regular")
+    editor.tab("Questions")
+    question = editor.edit("questions", 1, {"Smallest answer allowed": "lots", "Unit": "spots"})
+    editor.tab("Rounds and lobby", {"Revisions": 99})
+    editor.save("Not saved: 2 problems")
+    assert not Study.objects.exists()
+    expect(editor.page.locator("[data-field='rounds.revisions']")).to_contain_text("It must be at most 50.")
+    editor.tab("Rounds and lobby", {"Revisions": 2})
+    editor.page.get_by_role("button", name="Question 2, smallest answer allowed").click()
+    expect(question.get_by_label("Smallest answer allowed")).to_be_focused()
+    expect(question).to_contain_text("“lots” is not a number.")
+    assert Axe().run(editor.page).generate_snapshot() == ""
+
+    editor.edit("questions", 1, {"Smallest answer allowed": "5000"})
+    editor.save("Saved, with 1 problem")
+    expect(question).to_contain_text("is below the smallest answer allowed")
+    editor.edit("questions", 1, {"Smallest answer allowed": "2,5"})
+    editor.save()
+    saved = Study.objects.get().design.questions[1]
+    assert (saved.minimum, saved.unit) == (2.5, "spots")
+
+
+def test_questions_come_from_a_table_and_are_moved_copied_removed_and_given_an_image(editor):
+    editor.start()
+    editor.tab("Basics", {"Title": "Long"})
+    editor.tab("Questions")
+    rows = "".join(f"Question number {n}?;{n},5\r\n" for n in range(1, 201))
+    upload(
+        editor.page.locator("[data-list=questions] [data-table]"), "q.csv", f"Prompt;Truth\r\n{rows}".encode()
+    )
+    entries = editor.entries("questions")
+    expect(entries).to_have_count(200, timeout=30_000)
+    entries.last.get_by_label("Position").fill("1")
+    editor.page.keyboard.press("Enter")
+    entries.nth(1).get_by_label("Move down").click()
+    entries.nth(3).get_by_label("Remove", exact=True).click()
+    entries.nth(3).get_by_label("Remove", exact=True).click()
+    editor.page.get_by_role("button", name="Undo").click()
+    entries.first.get_by_role("button", name="Duplicate").click()
+
+    copy = editor.edit("questions", 1, {"Unit": "kg", "Kind of answer": "scale", "Picture": "image"})
+    expect(copy.get_by_label("Unit")).to_be_hidden()
+    editor.edit("questions", 1, {"Options": "Low\nHigh", "True answer": "High"})
+    upload(copy.get_by_label("Image", exact=True), "not.png", b"<svg/>")
+    expect(copy).to_contain_text("is not a PNG")
+    Image.new("RGB", (30, 20), "teal").save(png := io.BytesIO(), "PNG")
+    upload(copy.get_by_label("Image", exact=True), "teal.png", png.getvalue())
+    expect(copy.locator("img")).to_be_visible()
+    editor.save()
+
+    saved = Study.objects.get().design.questions
+    assert [q.truth for q in saved[:6]] == [200.5, "High", 2.5, 1.5, 4.5, 5.5]
+    assert (len(saved), saved[1].unit, saved[1].image[:15]) == (200, "", "data:image/png;")
+
+
+def test_an_uploaded_network_is_drawn_and_saved(editor):
+    editor.start("dots-regular")
+    editor.tab("Network and arms")
+    arm = editor.edit("arms", 0, {"Network": "edge-list"})
+    expect(arm.get_by_label("Neighbours", exact=True)).to_be_hidden()
+    upload(arm.get_by_label("Edge list"), "edges.csv", b"viewer,source\n1,2\n2,3\n")
+    expect(arm.locator("figure")).to_contain_text("3 people and 2 edges", timeout=30_000)
+    arm.get_by_role("button", name="Make every tie mutual").click()
+    expect(arm.locator("figure")).to_contain_text("3 people and 4 edges")
+    editor.save()
+    assert set(Study.objects.get().design.arms[0].edges) == {(1, 2), (2, 1), (2, 3), (3, 2)}
+
+
+def test_the_later_of_two_editors_keeps_their_work_as_a_copy(open_editor, django_user_model):
+    first, second = open_editor(), open_editor()
+    study = Study.objects.create(title="T", toml=dump_study(design()), owner=django_user_model.objects.get())
+    for editor, text in ((first, "First"), (second, "Second")):
+        editor.open(study.pk)
+        editor.tab("Basics", {"Instructions": text})
+    first.save()
+    second.page.keyboard.press("Control+s")
+    expect(second.status).to_contain_text("Someone saved this study after you opened it")
+    second.page.get_by_role("button", name="Save mine as a copy").click()
+    expect(second.page.get_by_role("heading", name="Test study (copy)")).to_be_visible()
+    assert [parse_study(s.toml).instructions for s in Study.objects.order_by("pk")] == ["First", "Second"]
+
+
+def test_opening_every_form_and_saving_changes_nothing(editor):
+    editor.start("place-facts")
+    for tab, part in (("Questions", "questions"), ("Network and arms", "arms"), ("Questionnaires", "intake")):
+        editor.tab(tab)
+        for position in range(editor.entries(part).count()):
+            editor.edit(part, position)
+    editor.page.locator("#save").dblclick()
+    expect(editor.status).to_have_text("Saved")
+    assert Study.objects.get().design == load_study("place-facts")
