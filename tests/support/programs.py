@@ -12,6 +12,7 @@ DEBIAN_PACKAGES = {
     "redis-server": "redis-server",
     "initdb": "postgresql",
     "caddy": "caddy",
+    "docker-compose": "docker-compose",
 }
 OTHER_NAMES = {"chromium": ("chromium-browser", "google-chrome")}
 

@@ -71,6 +71,9 @@ class Service:
         self.stop()
         self.start()
 
+    def output(self):
+        return (self.folder / "log").read_text()
+
     def freeze(self):
         """Connections stay open, and nothing answers."""
         self._signal_all(signal.SIGSTOP)
@@ -86,7 +89,7 @@ class Service:
                     child.send_signal(number)
 
     def _is_up(self):
-        assert self.process.poll() is None, (self.folder / "log").read_text()
+        assert self.process.poll() is None, self.output()
         return self.answers()
 
 
