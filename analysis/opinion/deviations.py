@@ -45,7 +45,9 @@ class Deviations:
         mean, variance = likely_alpha(alpha, roughness)
         # Single precision cannot tell a smaller alpha from none.
         weights = self_weights(sees, np.maximum(mean, 1e-4))
-        self.dynamics = Dynamics(sees, weights, rounds, tolerance=1e-5 if size <= 4000 else 1e-3)
+        # Asking most of a small crowd is nearly exact; in a large one, sampling error dwarfs the solver's.
+        tolerance = 1e-5 if size <= 4000 else min(size * 1e-7, 5e-3)
+        self.dynamics = Dynamics(sees, weights, rounds, tolerance)
         # An error in alpha moves only those who have seen somebody.
         self.alpha_variance = variance * (np.diff(sees.indptr) > 0) * (rounds != 0)
         self.alpha_error = np.sqrt(self.alpha_variance).astype(np.float32)

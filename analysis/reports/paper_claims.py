@@ -76,7 +76,7 @@ def _findings(study: Replication, graph: str) -> Iterator[Finding]:
     yield "From 100 samples on, it is ahead by about 30%.", _compared(many, "error"), many >= 1.2
     yield (
         "Its lead narrows as the sample grows.",
-        f"The others' error over its own is {number(few, 2)} at 10 samples and {number(many, 2)} from 100 on.",
+        f"The others' error over its own: {number(few, 2)} at 10 samples, {number(many, 2)} from 100 on.",
         few > 1 and many < 0.8 * few,
     )
     spread = mean_ratio(study, graph, "influence", "sd_error").loc[:20].mean()

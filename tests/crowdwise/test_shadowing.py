@@ -32,7 +32,7 @@ def test_their_modules_and_ours_both_work_without_django(python, script):
 
 
 def test_a_script_named_analysis_runs_once(python, tmp_path):
-    (tmp_path / "analysis.py").write_text("print('ran')" + USE)
+    (tmp_path / "analysis.py").write_text("print('ran')\nfrom crowdwise.opinion import simulate")
     assert python("analysis.py") == "ran\n"
 
 
