@@ -40,7 +40,7 @@ def measure(seed, finals_only=False, **design):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=40)
+    parser.add_argument("--runs", type=int, default=20)
     seeds = range(1000, 1000 + parser.parse_args().runs)
     rows = {
         name: pd.DataFrame([measure(seed, **case) for seed in seeds]).mean()

@@ -13,7 +13,7 @@ from scipy.sparse import linalg
 
 from analysis.opinion.alpha import Population
 from analysis.opinion.dataset import Dataset
-from analysis.opinion.grouped import grouped_median, grouped_sd, ratio
+from analysis.opinion.grouped import grouped_mean, grouped_median, grouped_sd, ratio
 from analysis.opinion.spreading import final_from_innate
 
 _DRIFT_VARIANCE = 4.0  # A priori, innate answers may shift by two SDs from alpha 0 to alpha 1.
@@ -38,37 +38,53 @@ def invert(
     usable = (data.answered & np.isfinite(data.shown))[:, 2:]
     told = data.trial_mean(usable.any(axis=1).astype(float)) > 0
     present = trials[data.trial] & np.isfinite(data.final) & (data.last_round[data.trial] > 0)
-    wobble = population.question_noise**2 + alpha_sd**2
+    # Noise is measured against the variance of innate answers, for which that of the final ones stands in.
+    variance = grouped_sd(data.final, data.trial, len(trials)) ** 2
+    whole = data.trial_mean(data.final % 1) == 0
+    rounding = np.nan_to_num(ratio(whole / 12, variance))[data.trial]
+    wobble = population.question_noise**2 + alpha_sd**2 + rounding + _LEAST_NOISE
     # An alpha that is higher than we think both raises the innate answer and gives it more weight.
     drifting = alpha - data.trial_mean(np.where(present, alpha, np.nan))[data.trial]
     drifting += alpha_sd**2 / np.maximum(alpha, 0.01)
 
     if len(series := np.flatnonzero(present & told[data.trial])):
-        # Each answer, less its share of what was shown, is alpha times the innate answer.
-        rounds = usable[series].sum(axis=1)
-        own = np.where(rounds > 0, alpha[series], 1)
-        parts = data.value[series, 2:] - (1 - own[:, None]) * data.shown[series, 2:]
-        mean_part = np.where(usable[series], parts, 0).sum(axis=1) / np.maximum(rounds, 1)
-        observed = np.where(rounds > 0, mean_part, data.final[series])
-        noise = population.answer_noise**2 / np.maximum(rounds, 1) + wobble[series] + _LEAST_NOISE
+        own, observed, rounds, scatter = _own_parts(data, series, usable[series], alpha[series])
+        # This question may be noisier than those that the population was fitted on.
+        noisiness = ratio(grouped_mean(scatter, data.trial[series], len(trials)), variance)
+        noise = np.fmax(population.answer_noise**2, noisiness[data.trial[series]]) / rounds + wobble[series]
         _predict(
             result,
             data,
             series,
             observed,
             drifting[series],
-            lambda innate: own * innate,
-            lambda target: target / (own**2 + noise),
+            lambda x: own * x,
+            lambda x: x / (own**2 + noise),
         )
 
-    if data.ties and len(
-        series := np.flatnonzero(present & ~told[data.trial] & data.ties.linked(data.trial))
-    ):
+    untold = present & ~told[data.trial]
+    if data.ties and len(series := np.flatnonzero(untold & data.ties.linked(data.trial))):
         spread = final_from_innate(data, data.ties, alpha[series], series)
-        noise = population.answer_noise**2 + wobble[series] + _LEAST_NOISE
+        noise = population.answer_noise**2 + wobble[series]
         solver = _solver(spread, noise, alpha[series] ** 2 + noise + 0.02)
         _predict(result, data, series, data.final[series], drifting[series], spread.matvec, solver)
     return result
+
+
+def _own_parts(
+    data: Dataset, series: np.ndarray, usable: np.ndarray, alpha: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """An answer, less its share of what was shown, is alpha times the innate answer.
+
+    Returns that alpha, and the mean, number and variance of those parts over the rounds. Someone with no
+    usable round is taken at their word.
+    """
+    rounds = usable.sum(axis=1)
+    own, divisor = np.where(rounds > 0, alpha, 1), np.maximum(rounds, 1)
+    parts = data.value[series, 2:] - (1 - own[:, None]) * data.shown[series, 2:]
+    mean = np.where(rounds > 0, np.where(usable, parts, 0).sum(axis=1) / divisor, data.final[series])
+    squares = (np.where(usable, parts - mean[:, None], 0) ** 2).sum(axis=1)
+    return own, mean, divisor, ratio(squares, divisor - 1)
 
 
 def _solver(spread: linalg.LinearOperator, noise: np.ndarray, diagonal: np.ndarray) -> _Map:
