@@ -61,7 +61,7 @@ class Design:
         of_items = self.family == "item"
         names_items = np.outer(of_items, of_items) & ((one_each.T @ one_each).toarray() < MIN_SUPPORT)
         self.crossable = (self.feature[:, None] < self.feature) & ~names_items
-        self.crossable &= np.outer(~self.refines, ~self.refines)
+        self.crossable &= np.outer(part != 1, part != 1)
 
     def fit(self, right: np.ndarray, weight: np.ndarray, families: Collection[str] = FAMILIES) -> Regression:
         """Rows of zero weight take no part."""

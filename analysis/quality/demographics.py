@@ -122,9 +122,9 @@ def _by_platform(
     """Casual and power contributors against the population, or against all contributors if it is silent."""
     rows = []
     for column in (column for column in people.columns if any(word in column for word in PLATFORM_WORDS)):
-        against = (everyone, weight) if column in everyone else (people, np.ones(len(people)))
+        reference, sizes = (everyone, weight) if column in everyone else (people, np.ones(len(people)))
         for name, members in (("casual", ~power), ("power", power)):
-            compared = _compare(people[members], *against, column)
+            compared = _compare(people[members], reference, sizes, column)
             rows += [(name, *row, "population" if column in everyone else "contributors") for row in compared]
     table = pd.DataFrame(rows, columns=["group", *_COMPARISON, "compared_with"])
     return table.rename(columns={"population": "reference"})

@@ -107,10 +107,7 @@ def train_newcomers(
     score = expit(shift + slope * raw)
     threshold = threshold_for(score[folds.judging], folds.right[folds.judging], precision)
     final = design.fit(folds.right, folds.weights(ratio))
-    weights = [
-        (*pair, float(slope * weight))
-        for pair, weight in zip(final.pairs.tolist(), final.weights, strict=True)
-    ]
+    weights = list(zip(*final.pairs.T.tolist(), (slope * final.weights).tolist(), strict=True))
     model = NewcomerModel(1, features, shift + slope * final.intercept, weights, threshold)
     held_out = pd.DataFrame({"right": folds.right, "fold": folds.fold, "score": score}, index=claims.row)
     held_out["source"] = pd.Categorical.from_codes(folds.source, SOURCES)

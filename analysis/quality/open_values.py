@@ -52,11 +52,11 @@ class OpenValues:
         self.expected_rivals = np.clip(np.bincount(named, minlength=self.attributes) - 1.0, 2, 10)
         self._rivals = self.expected_rivals
         self.voted_odds = np.ones(2 * len(_VOTE_BANDS) + 2)
-        self.probability: np.ndarray | None = None
+        self.probability = np.empty(0)
 
     def update(self, message: np.ndarray) -> np.ndarray:
         """Combines the claims' messages, and returns the belief about each claim's state."""
-        if self.probability is not None:
+        if len(self.probability):
             self._learn_rivals(self.probability)
         rivals = self._rivals[self.attribute]
         unnamed = rivals[self.starts] * (1 - 1 / rivals[self.starts]) ** (self.sizes - 1) + 1e-9
@@ -72,7 +72,6 @@ class OpenValues:
 
     def values(self) -> tuple[np.ndarray, np.ndarray]:
         """The sorted keys of the values, and their probabilities."""
-        assert self.probability is not None
         return self.keys, self.probability
 
     def rivals(self) -> np.ndarray:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pandas as pd
 from surveys.errors import InputError
 from surveys.tables import column_key, numbers, read_table, require
 
-Source = str | Path | pd.DataFrame
+Source: TypeAlias = str | Path | pd.DataFrame
 Progress = Callable[[float, str], object]
 
 LIST_SEPARATOR = "|"

@@ -16,6 +16,7 @@ from analysis.quality.inference import DECISIONS, Inference, Thresholds, infer, 
 from analysis.quality.propagation import PRIOR_CLAIMS
 from analysis.quality.sources import LIST_SEPARATOR, Progress, Source
 from analysis.quality.tracker_state import Claim, Contest, Record
+from surveys.errors import InputError
 
 _GROWTH, _FIRST_REFIT = 1.25, 30
 _FIRST_QUALITY, _FIRST_RIVALS = 0.7, 2.0
@@ -34,10 +35,13 @@ class Tracker:
         reject: float = 0.1,
     ) -> None:
         self.thresholds = Thresholds(accept, reject)
-        self._multiple = multiple
+        self._all_multiple = multiple is True
+        named = () if isinstance(multiple, bool) else [multiple] if isinstance(multiple, str) else multiple
+        self._several = {name.casefold() for name in named}
         self._claims: list[Claim] = []
         self._records: dict[Hashable, Record] = {}
         self._contests: dict[tuple[Hashable, str, str], Contest] = {}
+        self._heard: set[str] = set()
         self._spelling: dict[str, str] = {}
         self._rivals: dict[str, float] = {}
         self._newcomer_quality, self._next_refit = _FIRST_QUALITY, float(_FIRST_REFIT)
@@ -85,6 +89,8 @@ class Tracker:
         """Runs the full inference on every claim so far, and goes on from its result."""
         table = pd.DataFrame(self._claims, columns=Claim._fields)
         table["kind"] = np.array(KINDS)[table["kind"].to_numpy(int)]
+        # Gold that arrives later corrects earlier gold.
+        table["gold"] = table.groupby(["item", "attribute"], sort=False)["gold"].transform("last")
         prior = table["prior"] if table["prior"].notna().any() else None
         result = infer(table, prior=prior, accept=self.thresholds.accept, reject=self.thresholds.reject)
         people, claims = result.contributors, result.claims
@@ -94,11 +100,10 @@ class Tracker:
         }
         self._newcomer_quality = people["quality"][people["claims"] <= people["claims"].quantile(0.5)].mean()
         self._rivals = dict(zip(claims.attributes, result.beliefs.rivals.tolist(), strict=True))
-        several = set(claims.attributes[claims.multiple])
         self._contests = {}
         named = result.values[["item", "attribute", "label"]].to_numpy(object).tolist()
         for (item, attribute, value), chance in zip(named, result.beliefs.probability.tolist(), strict=True):
-            key = item, attribute, value if attribute in several else ""
+            key = item, attribute, value if attribute in self._several else ""
             contest = self._contests.setdefault(key, Contest(0))
             contest.scores[value], contest.credited[value] = math.log(chance), chance
         for contest in self._contests.values():
@@ -147,8 +152,12 @@ class Tracker:
     def _rows(self, claims: Claims, prior: ArrayLike | None) -> Iterator[Claim]:
         """Claims in time order, with texts in one case so that separate tables match."""
         labels, attributes = (self._folded(names) for names in (claims.labels, claims.attributes))
-        named = () if isinstance(self._multiple, bool) else self._folded(self._multiple)
-        several = claims.multiple | np.isin(attributes, named) | (self._multiple is True)
+        declared = set(attributes[claims.multiple | self._all_multiple]) - self._several
+        if late := declared & self._heard:
+            raise InputError(f"Earlier claims took {self._spelling[min(late)]!r} to have one right value.")
+        self._several |= declared
+        self._heard |= set(attributes)
+        several = np.array([name in self._several for name in attributes])
         question, label = np.divmod(claims.gold, len(labels))
         truth = pd.Series(labels[label], dtype=object).groupby(question).agg(LIST_SEPARATOR.join)
         gold = truth.reindex(claims.question).to_numpy(object, na_value=None)

@@ -47,8 +47,8 @@ def _claim_findings(claims: Claims, seed: int, progress: Progress) -> Findings:
         result = infer(claims)
         note = Note(f"This session is too small to train the first-claim classifier. {shortage}", "warning")
         text = f"The quality below comes from calibration questions and agreement with others alone. {_PAY}"
-        scores = Section(_SCORES, [note, text, _people_table(result.contributors)])
-        return decision_findings(result, seed=seed) + Findings([scores])
+        section = Section(_SCORES, [note, text, _people_table(result.contributors)])
+        return decision_findings(result, seed=seed) + Findings([section])
     prior = training.model.prior(claims)
     result = infer(claims, prior=prior)
     people = result.contributors.assign(score=_mean_scores(claims, training, prior))
