@@ -29,7 +29,7 @@ def write_package(
         _resource(folder / table.file, table.description)
         | {
             "profile": "tabular-data-resource",
-            "encoding": "utf-8-sig",
+            "encoding": "utf-8",
             "dialect": {"delimiter": ","},
             "rows": count,
             "schema": {"fields": [column._asdict() for column in table.columns], "missingValues": [""]},

@@ -18,17 +18,15 @@ def write_payment_files(session: Session, folder: Path) -> list[Path]:
     accounts, credits = ledger(session), session.recruiter.payer.credits
     details = sorted({name for account in accounts for name in account.details})
     columns = ["participant", "recruiter_id", *details, "outcome", "code", "currency"]
-    columns += ["base", "bonus", "early_exit", "total", "due", "status", "reference"]
+    columns += ["base", "bonus", "early_exit", "total", "due", "paid", "status", "reference"]
     rows = (
         [
             *(a.name, a.external_id, *map(a.details.get, details)),
             *(a.person.outcome, session.completion_codes.get(a.person.outcome), session.design.pay.currency),
             *(a.earning.base, a.earning.bonus, a.earning.early_exit, a.earning.total),
-            *(
-                a.owed if a.status == "due" and not credits else None,
-                a.status,
-                a.payment and a.payment.reference,
-            ),
+            a.owed if a.status == "due" and not credits else None,
+            a.payment.amount.quantize(a.earning.total) if a.payment and a.status == "paid" else None,
+            *(a.status, a.payment and a.payment.reference),
         ]
         for a in accounts
     )

@@ -14,7 +14,8 @@ from experiments.recruiters.calls import call
 from experiments.recruiters.payer import NotSent, Unsure
 from experiments.recruiters.prolific_api import address
 
-KEEP_SECONDS = 3_600
+REFRESH_SECONDS = 3_600
+KEEP_SECONDS = 24 * 3_600  # if they cannot be refreshed
 RETRY_SECONDS = 5  # made-up key ids must not turn each visit into a request to Prolific
 CLOCK_SKEW_SECONDS = 30
 
@@ -30,16 +31,12 @@ class KeyRing:
     def find(self, key_id: str | None) -> jwt.PyJWK:
         with self.lock:
             now = time.monotonic()
-            if (
-                key_id not in self.keys or now > self.fetched_at + KEEP_SECONDS
-            ) and now > self.tried_at + RETRY_SECONDS:
+            wanted = key_id not in self.keys or now > self.fetched_at + REFRESH_SECONDS
+            if wanted and now > self.tried_at + RETRY_SECONDS:
                 self._fetch()
-            if self.fetched_at < self.tried_at and (
-                key_id not in self.keys or now > self.fetched_at + 24 * KEEP_SECONDS
-            ):
-                raise Refused("unverified")
-            if key_id not in self.keys:
-                raise Refused("bad_link")
+            if key_id not in self.keys or now > self.fetched_at + KEEP_SECONDS:
+                last_fetch_failed = self.fetched_at < self.tried_at
+                raise Refused("unverified" if last_fetch_failed else "bad_link")
             return self.keys[key_id]
 
     def _fetch(self) -> None:

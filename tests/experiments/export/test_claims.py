@@ -53,5 +53,6 @@ def test_only_calibration_questions_give_their_truth_away(export):
 
 def test_the_quality_analysis_reads_the_export(export):
     claims = read_claims(export.folder)
-    assert (len(claims), list(claims.items), len(claims.gold)) == (9, ["Peru", "pet"], 1)
-    assert claims.time.max() - claims.time.min() == pytest.approx(4)
+    # It leaves out the one suggestion that was revised after seeing the neighbours.
+    assert (len(claims), list(claims.items), len(claims.gold)) == (8, ["Peru", "pet"], 1)
+    assert claims.time.max() - claims.time.min() == pytest.approx(2)

@@ -118,6 +118,7 @@ def test_a_preview_pays_nothing_and_a_double_click_pays_once(session, mock, clie
     assert "paid nothing" in client.post(page(session, "pay"), form, follow=True).text
     assert paid_once(mock) and statuses(session) == ["paid"] * 3
     assert client.get(page(session, "payment_file", "prolific-bonuses.txt")).content == b""
+    assert client.get(page(session, "payment_file", "payments.csv")).text.count(",4.05,,1.05,paid,") == 2
 
 
 def test_requests_that_all_see_the_same_people_due_pay_once(session, mock, monkeypatch):
