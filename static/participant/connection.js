@@ -70,7 +70,7 @@ function open() {
   socket.onmessage = ({ data }) => {
     const frame = JSON.parse(data);
     unansweredPings = failures = 0;
-    after(QUIET_MS, ping);
+    after(outbox().length ? REPLY_MS : QUIET_MS, ping);
     if (++seen % 50 === 0) ping();
     const greeting = !greeted && frame.type === "state";
     greeted ||= greeting;

@@ -33,7 +33,12 @@ export function round(state, act) {
   const kind = !state.round ? "alone" : state.neighbours || state.summary ? "social" : "again";
   return {
     ...form,
-    node: [progress(state), heading(t(`round_${kind}`)), el("p.lead", t(`round_${kind}_lead`)), form.node],
+    node: [
+      progress(state),
+      heading(t(`round_${kind}`)),
+      el("p.lead", t(state.own ? "round_revise_lead" : "round_first_lead")),
+      form.node,
+    ],
   };
 }
 

@@ -115,4 +115,4 @@ def preview(page, server, frames, **parts):
 
 
 def next_frame(page):
-    page.locator("nav.preview button").last.click()
+    page.locator("nav.preview button").last.dispatch_event("click")

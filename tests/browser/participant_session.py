@@ -16,14 +16,16 @@ LONG_GRACE_SECONDS = 120  # a busy machine must not turn a refresh into a dropou
 class Table:
     """A started session with one real page, and other people who are played frame by frame."""
 
-    def __init__(self, server, page, visit, others=2, rounds=None, page_address=None, **parts):
+    def __init__(self, server, page, visit, others=2, rounds=None, page_address=None, in_lobby=None, **parts):
         study = design(rounds=UNHURRIED | (rounds or {}), **parts)
         self.session = launch(study, others + 1, grace_seconds=LONG_GRACE_SECONDS)
         self.url = self.session.join_url(server.url)
         self.page = page
         self.person = ParticipantPage(page, self.session.join_url(page_address or server.url)).consent()
+        if in_lobby:
+            in_lobby()
         self.others = [visit(self.url).join() for _ in range(others)]
-        self.person.wait_for("round", 0)
+        self.person.wait_for("round")
 
     def others_answer(self, step, *values, screen="round", **fields):
         """One value, or one list of values, for each of the others."""
@@ -52,6 +54,7 @@ class Wire:
         self.page = page
         self.sockets, self.sent, self.received = [], [], []
         self.lose_sent, self.lose_received = set(), set()  # frame types
+        self.dead = None
         page.route_web_socket("**/ws/**", self._relay)
 
     def _relay(self, socket):
@@ -60,11 +63,15 @@ class Wire:
 
         def relay(text, log, lost, onward):
             log.append(json.loads(text)["type"])
-            if log[-1] not in lost:
+            if log[-1] not in lost and socket is not self.dead:
                 onward.send(text)
 
         socket.on_message(lambda text: relay(text, self.sent, self.lose_sent, server))
         server.on_message(lambda text: relay(text, self.received, self.lose_received, socket))
+
+    def go_silent(self):
+        """The open socket carries nothing more, and nobody is told."""
+        self.dead = self.sockets[-1][0]
 
     def cut(self):
         count = len(self.sockets)
