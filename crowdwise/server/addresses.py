@@ -26,7 +26,8 @@ def in_url(host: str) -> str:
 
 def network_addresses() -> list[str]:
     """This machine's IPv4 addresses, the one that a phone in the room most likely reaches first."""
-    states, ranked = psutil.net_if_stats(), []
+    states = psutil.net_if_stats()
+    ranked: list[tuple[bool, bool, int, str]] = []
     for name, entries in psutil.net_if_addrs().items():
         for entry in entries:
             if entry.family == socket.AF_INET and name in states and states[name].isup:

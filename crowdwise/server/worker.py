@@ -17,8 +17,11 @@ PING_SECONDS = 15  # well inside the idle limit of common proxies
 
 def listen(host: str, port: int, shared: bool = False) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    both_versions = host == "::" and socket.has_dualstack_ipv6()
     try:
-        listener = socket.create_server((host, port), family=family, backlog=BACKLOG, reuse_port=shared)
+        listener = socket.create_server(
+            (host, port), family=family, backlog=BACKLOG, reuse_port=shared, dualstack_ipv6=both_versions
+        )
     except OSError as error:
         raise InputError(f"Cannot listen on {host} port {port}: {error.strerror}.") from error
     # Accepted sockets inherit this. Without it a view can wait 40 ms behind the acknowledgement before it.

@@ -1,6 +1,7 @@
 """The Compose file, checked by the compose tool. Its command and its proxy run natively, without Docker."""
 
 import os
+import re
 import shutil
 import socket
 import ssl
@@ -13,6 +14,7 @@ import httpx
 import pytest
 import yaml
 
+from crowdwise.server.addresses import LISTEN_VARIABLE
 from tests.deployment.researcher import create_first_account
 from tests.support.designs import design
 from tests.support.installations import Installation
@@ -82,6 +84,15 @@ def test_only_the_proxy_is_published_and_everything_has_a_health_check(described
     assert all("healthcheck" in service for service in described.values())
 
 
+def test_the_manual_lists_every_variable():
+    packages = ("crowdwise", "surveys", "experiments", "analysis")
+    code = "".join(path.read_text() for package in packages for path in (ROOT / package).rglob("*.py"))
+    names = set(re.findall(r'"(CROWDWISE_[A-Z_]+)"', code)) - {LISTEN_VARIABLE}
+    manual = (ROOT / "docs/deployment.md").read_text()
+    assert "CROWDWISE_URL" in names
+    assert [name for name in names if f"`{name}`" not in manual] == []
+
+
 def test_djangos_deployment_check_is_clean(tmp_path):
     installation = Installation(tmp_path, CROWDWISE_URL="https://crowd.example.org")
     done = installation.attempt("check", "--deploy", program=[sys.executable, ROOT / "manage.py"])
@@ -119,7 +130,8 @@ def test_a_whole_session_runs_over_https_with_the_same_command_and_proxy(describ
                 installation.run("bots", link, "--count", 6, "--behaviour", "model")
                 assert [row["status"] for row in installation.export(session)["answers"]] == ["answered"] * 24
 
-                server.kill()
+                server.process.terminate()
+                server.process.wait(60)
                 with socket.create_server(("127.0.0.1", server.port)) as rude:
                     threading.Thread(target=lambda: rude.accept()[0].close(), daemon=True).start()
                     assert browser.post(f"{link}?id=lovelace").status_code == 502
