@@ -6,7 +6,10 @@ from experiments.engine.messages import Arrive
 from experiments.engine.records import Enrolment
 from experiments.live.identity import fingerprint
 from tests.support.designs import design
-from tests.support.tabletop import START, Tabletop
+from tests.support.tabletop import Tabletop
+
+# Far ahead, or a server that another test started on this database would close these sessions' rounds.
+START = 4_000_000_000.0
 
 
 class StoredTabletop(Tabletop):
