@@ -7,7 +7,7 @@ import pandas as pd
 
 from surveys.design import MAX_LISTED_EDGES, MAX_PARTICIPANTS
 from surveys.errors import InputError
-from surveys.tables import cell_error, column_key, read_table
+from surveys.tables import cell_error, column_key, numbers, read_table
 
 ENDS = ["viewer", "source"]
 ADVICE = "Write a row for each edge, under the header “viewer,source”."
@@ -26,16 +26,26 @@ def read_edges(source: Path | BinaryIO, name: str | None = None) -> list[tuple[i
     for column in ends.columns:
         if ends[column].isna().any():
             raise cell_error(frame, ends[column].isna().idxmax(), column, "an edge needs both of its ends.")
+    ends = _as_nodes(ends)
     for column in frame.columns.intersection(["group", "round"]):
         if len(ends.drop_duplicates()) * frame[column].nunique() > len(frame):
             raise InputError(f"{name} has a different network for each {column}. Keep the rows of one.")
     nodes = list(pd.unique(ends.to_numpy().ravel()))
     if len(nodes) > MAX_PARTICIPANTS:
         raise InputError(f"{name} has {len(nodes):,} people; the limit is {MAX_PARTICIPANTS:,}.")
-    numbered = all(len(node) < 6 and node.isdecimal() and str(int(node)) == node for node in nodes)
-    keep = numbered and max(map(int, nodes)) <= MAX_PARTICIPANTS
+    keep = all(
+        isinstance(node, float) and node.is_integer() and 0 <= node <= MAX_PARTICIPANTS for node in nodes
+    )
     number = {node: int(node) if keep else position for position, node in enumerate(nodes)}
     return list(dict.fromkeys((number[viewer], number[seen]) for viewer, seen in ends.to_numpy()))
+
+
+def _as_nodes(ends: pd.DataFrame) -> pd.DataFrame:
+    """Among numbers, a stray word is a mistake and not one more person. `007` and long ids are names."""
+    cells = pd.Series(pd.unique(ends.to_numpy().ravel()))
+    if cells.str.fullmatch(r"0\d+|\d{15,}").any() or cells.str.fullmatch(r"\d[\d.,eE+]*").mean() <= 0.5:
+        return ends
+    return pd.DataFrame({column: numbers(ends, column) for column in ends.columns})
 
 
 def _ends(frame: pd.DataFrame, name: str) -> pd.DataFrame:

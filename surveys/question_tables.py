@@ -18,7 +18,16 @@ from surveys.tables import booleans, cell_error, numbers, read_table
 
 FIELDS = {name: when_present(field.type) for name, field in fields_of(types.type_info(Question)).items()}
 COLUMNS = [*(name for name in FIELDS if name != "settings"), "dots_seed"]
-OTHER_NAMES = {"question": "prompt", "id": "key", "type": "kind", "min": "minimum", "max": "maximum"}
+OTHER_NAMES = {
+    "question": "prompt",
+    "id": "key",
+    "type": "kind",
+    "min": "minimum",
+    "max": "maximum",
+    "answer": "truth",
+    "true_answer": "truth",
+}
+NOTES = ["note", "notes", "comment", "comments", "source", "reference"]  # the author's own, and not read
 SETTING = "settings_"
 
 Row = dict[str, Any]
@@ -50,12 +59,17 @@ def read_questions(source: Path | BinaryIO, name: str | None = None, key_prefix:
 def _with_known_columns(frame: pd.DataFrame) -> pd.DataFrame:
     """An unknown column is refused: a misspelt `truth` would otherwise vanish without a word."""
     name = frame.attrs["name"]
-    frame = frame.rename(columns={old: new for old, new in OTHER_NAMES.items() if new not in frame.columns})
+    frame = frame.drop(columns=NOTES, errors="ignore")
+    for other_name, field in OTHER_NAMES.items():
+        if field not in frame.columns:
+            frame = frame.rename(columns={other_name: field})
     if "prompt" not in frame.columns and not get_close_matches("prompt", frame.columns):
         raise InputError(f"{name} has no column 'prompt'. Its columns are: {', '.join(frame.columns[:40])}.")
     for column in frame.columns:
         if column not in COLUMNS and not column.startswith(SETTING):
-            raise InputError(f"{name} has the unknown column {column[:60]!r}. {suggest(column, COLUMNS)}")
+            raise InputError(
+                f"{name} has the unknown column {column[:60]!r}. {suggest(column, [*COLUMNS, 'notes'])}"
+            )
     return frame
 
 

@@ -80,7 +80,7 @@ def _hint(key: str, fields: dict[str, types.Field]) -> str:
 
 
 def _homes() -> dict[str, str]:
-    homes = {}
+    homes: dict[str, str] = {}
     for name, field in fields_of(types.type_info(Design)).items():
         if isinstance(field.type, types.StructType):
             homes |= dict.fromkeys(fields_of(field.type), f"under [{name}]")

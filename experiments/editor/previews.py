@@ -30,7 +30,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @xframe_options_sameorigin
-@csp_replace({"frame-ancestors": [SELF]})
+@csp_replace({"frame-ancestors": [SELF]})  # type: ignore[arg-type]  # typed for views without arguments
 def pages(request: HttpRequest, pk: int, arm: str) -> HttpResponse:
     design = study_or_404(request, pk).design
     arms = {arm.name: arm for arm in design.arms}

@@ -68,7 +68,8 @@ def test_a_problem_is_explained_beside_its_field_and_nothing_typed_is_lost(edito
     editor.page.get_by_role("button", name="Question 2, smallest answer allowed").click()
     expect(question.get_by_label("Smallest answer allowed")).to_be_focused()
     expect(question).to_contain_text("“lots” is not a number.")
-    assert Axe().run(editor.page).generate_snapshot() == ""
+    # To preload an imported stylesheet axe would write an inline style, which the content policy forbids.
+    assert Axe().run(editor.page, options={"preload": False}).generate_snapshot() == ""
 
     editor.edit("questions", 1, {"Smallest answer allowed": "5000"})
     editor.save("Saved, with 1 problem")

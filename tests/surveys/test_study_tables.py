@@ -24,7 +24,7 @@ def edges(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "prompt,truth,options,whole\nHow tall?,330.5,,false\nWhich?,007,007|008,\n",
+        "prompt,truth,options,whole,notes\nHow tall?,330.5,,false,check\nWhich?,007,007|008,\n",
         "Mine\r\n\r\nQuestion;Truth;Options;Whole\r\nHow tall?;330,5;;No\r\n;;;\r\nWhich?;007;007 | 008;",
     ],
 )
@@ -74,6 +74,7 @@ def test_a_fault_in_a_table_of_questions_is_named(text, cause):
         "0\t1\t0.5\n1\t2\t0.5\n",
         "from,to\n0,1\n1,2\n",
         "From,To\nnorth,east\neast,south\n",
+        "viewer,source\n0.0,1.0\n1,2\n",
         "007,7\n7,07\n",
         "group,round,viewer,source\n1,1,p1,p2\n1,1,p2,p3\n1,2,p1,p2\n1,2,p2,p3\n",
     ],
@@ -90,6 +91,7 @@ def test_edges_are_read_as_people_save_them(text):
         ("viewer,source\n0,1\n2,\n", "row 3, column 'source'"),
         ("viewer,source\n", "no edges"),
         ("person,friend\nnorth,east\n", "a header or an edge"),
+        ("viewer,source\n1,2\n2,#REF!\n", "e.csv, row 3, column 'source'"),
         ("1\n2\n", "two columns"),
         ("0,1,1\n1,0,0\n1,0,0\n", "matrix"),
         ("group,viewer,source\n1,a,b\n2,c,d\n", "different network for each group"),
