@@ -19,7 +19,7 @@ def debiasing(found):
     errors = means[["debiased_mean", "final_mean"]].sub(means["innate_mean"], axis=0).abs()
     by_arm = errors.div(found.data.spread, axis=0).clip(upper=3).groupby(means["arm"])
     covered = means["innate_mean"].between(means["low"], means["high"])
-    table = by_arm.median().join(by_arm.mean(), lsuffix=", median", rsuffix=", mean")
+    table = by_arm.median().add_suffix(", median").join(by_arm.mean().add_suffix(", mean"))
     return table.assign(coverage=covered.groupby(means["arm"]).mean())
 
 

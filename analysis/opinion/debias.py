@@ -46,7 +46,10 @@ def debias(data: Dataset, split: Split) -> pd.DataFrame:
         half[rows] = np.where(inverted[rows], modelled, unmodelled)
 
     estimate = np.where(data.last_round > 0, plain + trust * correction, np.nan)
-    columns = {"debiased_mean": estimate, "low": estimate - half, "high": estimate + half, "trust": trust}
+    # Where many people give no negative answer, their first answers did not average below zero either.
+    positive = (np.bincount(data.trial, data.final < 0, trials) == 0) & (count >= 10) & (estimate >= 0)
+    low = np.maximum(estimate - half, np.where(positive, 0, -np.inf))
+    columns = {"debiased_mean": estimate, "low": low, "high": estimate + half, "trust": trust}
     return pd.DataFrame(columns)[split.held_out]
 
 

@@ -77,7 +77,10 @@ def _means(findings: Findings) -> Iterator[Chart]:
     offsets = offsets.div(unit[drawn.index], axis=0).clip(-_REACH, _REACH)
     several, rows = estimates["group"].nunique() > 1, np.arange(len(drawn))
     names = [
-        f"{short(row.question)}" + f", group {short(row.group, 14)}" * several for row in drawn.itertuples()
+        f"Group {short(row.group, 14)}, question {short(row.question, 16)}"
+        if several
+        else short(row.question)
+        for row in drawn.itertuples()
     ]
     with canvas(size=(WIDE[0], 1.2 + 0.34 * len(drawn))) as (figure, axes):
         axes.plot(offsets["innate_mean"], rows, "|", color=INK, markersize=16, mew=1.6, label="Innate mean")
