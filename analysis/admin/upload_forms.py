@@ -28,8 +28,8 @@ class UploadForm(forms.Form):
     about: ClassVar[str]
     task: ClassVar[Task]
 
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args, label_suffix="")
+    def __init__(self, data: Any = None, files: Any = None) -> None:
+        super().__init__(data, files, label_suffix="")
 
     @property
     def tables(self) -> dict[str, UploadedFile]:
@@ -79,8 +79,8 @@ def _count(label: str, initial: int | None, least: int = 1) -> forms.IntegerFiel
 class ClaimsForm(UploadForm):
     claims = TableField(
         "Claims",
-        "Columns contributor, item and label; perhaps attribute, gold, time and kind; and features named "
-        "contributor_…, item_… and claim_….",
+        "Columns contributor, item and label; perhaps attribute, gold, time and kind; and features, whose names "
+        "begin with contributor_, item_ or claim_.",
     )
 
 

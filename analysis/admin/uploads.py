@@ -113,7 +113,7 @@ def _finished_reading(upload: Upload) -> Job | None:
 def _store(owner: Any, kind: str, form: UploadForm) -> Upload:
     names = {role: _plain(str(file.name)) for role, file in form.tables.items()}
     upload = Upload.objects.create(
-        owner=owner, kind=kind, name=next(iter(form.tables.values())).name, files=names
+        owner=owner, kind=kind, name=str(next(iter(form.tables.values()))), files=names
     )
     try:
         for role, file in form.tables.items():

@@ -8,6 +8,7 @@ from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import Group, User
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
 
 WORDING = {
     "username": ("Username", "Letters, digits and @ . + - _"),
@@ -25,12 +26,16 @@ class ResearcherAdmin(UserAdmin):
     change_list_template = "admin/researchers.html"
     add_fieldsets = ((None, {"fields": ("username", "password1", "password2", "is_superuser")}),)
     fieldsets = ((None, {"fields": ("username", "password", "email", "is_active", "is_superuser")}),)
-    list_display = ("username", "role", "last_login")
+    list_display = ("username", "role", "last_seen")
     list_filter = filter_horizontal = search_fields = ()
     actions = None
 
     def role(self, user: User) -> str:
         return "Closed" if not user.is_active else "Administrator" if user.is_superuser else "Researcher"
+
+    @admin.display(description="Last login", ordering="last_login")
+    def last_seen(self, user: User) -> str:
+        return render_to_string("admin/time.html", {"at": user.last_login}) if user.last_login else "Never"
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.is_superuser
@@ -40,9 +45,10 @@ class ResearcherAdmin(UserAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
-        """Nobody can lock themselves out."""
-        return ("is_active", "is_superuser") if obj == request.user else ()
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        if obj == request.user:  # nobody can lock themselves out
+            return ((None, {"fields": ("username", "password", "email")}),)
+        return super().get_fieldsets(request, obj)
 
     def formfield_for_dbfield(self, db_field: Any, request: Any, **kwargs: Any) -> forms.Field | None:
         if db_field.name in WORDING:

@@ -18,7 +18,7 @@ from filelock import Timeout
 from experiments.jobs.files import forget_jobs, named_lock
 from experiments.models import Job, Session, Upload
 
-Progress = Callable[[float, str], object]
+Progress = Callable[[float, str], None]
 Task = Callable[[Job, Progress], object]  # writes into `job.out`
 
 AT_ONCE = {"work": 2, "bots": 4}  # bots mostly wait, and must not keep an export from starting

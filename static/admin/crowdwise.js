@@ -1,4 +1,4 @@
-// What every researcher's page does: local times, the browser's time zone, copy buttons and awaited downloads.
+// What every researcher's page does: local times, copy buttons, confirmations and awaited downloads.
 
 for (const time of document.querySelectorAll("time[datetime]")) {
   const moment = new Date(time.dateTime);
@@ -17,6 +17,10 @@ for (const button of document.querySelectorAll("[data-copy-from]")) {
     button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl-C";
     setTimeout(() => (button.textContent = label), 2000);
   });
+}
+
+for (const form of document.querySelectorAll("form[data-confirm]")) {
+  form.addEventListener("submit", (event) => confirm(form.dataset.confirm) || event.preventDefault());
 }
 
 // A download that the researcher has been waiting for starts by itself, once.

@@ -1,5 +1,6 @@
 from datetime import UTC, datetime
 
+import httpx
 import pytest
 from django.test import RequestFactory
 
@@ -10,6 +11,8 @@ from surveys.models import Study
 from surveys.study_files import dump_study, preset_names
 from tests.support.admin import finished, running, url, with_output
 from tests.support.designs import design
+from tests.support.servers import Server, eventually, free_port
+from tests.support.servers import test_database_environment as database_environment
 
 
 def launch(client, query="preset=dots-regular", **fields):
@@ -78,6 +81,21 @@ def test_bots_are_aimed_by_the_socket_and_not_by_headers():
     request = RequestFactory().get("/", headers={"Host": "localhost:1", "X-Forwarded-Host": "localhost:2"})
     request.scope = {"server": ["::1", 8123]}
     assert own_address(request) == "http://[::1]:8123"
+
+
+def test_a_rehearsals_bots_get_in_behind_a_tls_proxy(live_db, ada):
+    token, public_url = "a" * 32, f"https://localhost:{free_port()}"  # no proxy listens there
+    cookies = {"sessionid": ada.cookies["sessionid"].value, "csrftoken": token}
+    with Server(database_environment() | {"CROWDWISE_URL": public_url}) as server:
+        httpx.post(
+            f"{server.url}{url('experiments_session_add')}?preset=dots-regular&rehearse=1",
+            data={"size": 8, "start": "manual", "bots": "on", "csrfmiddlewaretoken": token},
+            headers={"X-Forwarded-Proto": "https", "Origin": public_url},
+            cookies=cookies,
+            timeout=60,
+        )
+        assert Job.objects.get().options == {"address": server.url}
+        eventually(lambda: Participant.objects.filter(stage="lobby").count() == 7, seconds=200)
 
 
 def test_the_list_shows_status_and_finds_by_title(ada):

@@ -15,6 +15,7 @@ from experiments.admin.console.series import SUMMARY, summarise
 from experiments.admin.pages import render_session_page, session_page
 from experiments.engine.orders import Order, Verb
 from experiments.engine.records import pseudonym
+from experiments.jobs.files import forget_jobs
 from experiments.jobs.queue import dispatch, jobs_of, request_job
 from experiments.jobs.rehearsal import bots_job
 from experiments.models import Event, Job, Session
@@ -68,6 +69,9 @@ def overview_state(request: HttpRequest, session: Session) -> HttpResponse:
 
 @session_page("projector/", name="projector")
 def projector(request: HttpRequest, session: Session) -> HttpResponse:
+    if session.progress.ended_at is not None:
+        forget_jobs(jobs_of(summarise, session).filter(status=Job.Status.FAILED))  # a reload tries again
+        request_job(summarise, session)
     context = {"link": join_link(request, session)}
     return render_session_page(request, session, "admin/sessions/projector.html", context)
 
