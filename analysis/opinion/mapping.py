@@ -105,6 +105,8 @@ def tidy_answers(table: pd.DataFrame, mapping: Mapping, unordered: Collection[st
     for role, default in (("group", "1"), ("arm", ""), ("participant", ""), ("question", "1")):
         column = column_key(getattr(mapping, role))
         tidy[role] = pd.Series(labels(table[column]) if column else default, table.index, dtype=object)
+    for role in ("arm", "question"):
+        tidy[role] = _one_spelling(tidy[role])
     if mapping.session and mapping.session != mapping.group:
         session = labels(table[column_key(mapping.session)])
         reused = pd.Series(session).groupby(tidy["group"].to_numpy()).nunique().max() > 1
@@ -126,6 +128,15 @@ def tidy_answers(table: pd.DataFrame, mapping: Mapping, unordered: Collection[st
         tidy = tidy[~unnamed] if unnamed.any() else tidy
     tidy.attrs = dict(table.attrs)
     return tidy
+
+
+def _one_spelling(names: pd.Series) -> pd.Series:
+    """`JAR` among many `jar` is the same name, and gets the commonest spelling."""
+    spellings = (
+        names.value_counts().sort_index().sort_values(ascending=False, kind="stable").index.to_series()
+    )
+    commonest = spellings.groupby(spellings.str.normalize("NFKC").str.casefold()).transform("first")
+    return names if (commonest == spellings).all() else names.map(commonest).astype(object)
 
 
 def _check_columns(table: pd.DataFrame, mapping: Mapping) -> None:

@@ -13,7 +13,8 @@ MOST_ARMS_DRAWN = 6
 
 
 def short(text: str, length: int = 24) -> str:
-    text = " ".join(text.split())
+    """One line for a figure. A control character would make its SVG unreadable."""
+    text = "".join(filter(str.isprintable, " ".join(text.split())))
     return text if len(text) <= length else text[: length - 1] + "…"
 
 

@@ -62,6 +62,10 @@ def test_groups_of_different_sessions_stay_apart(tmp_path):
     assert load(tmp_path, "session," + HEADER + rows).trials["group"].tolist() == ["x/1", "y/1"]
 
 
+def test_a_question_typed_in_another_case_is_the_same_question(tmp_path):
+    assert load(tmp_path, THREE.replace("g,b,q,1", "g,b,Q,1")).trials["question"].tolist() == ["q"]
+
+
 def test_rounds_may_be_numbered_from_one(tmp_path):
     assert load(tmp_path, HEADER + "g,a,q,1,5\ng,a,q,2,6\n", first_round=1).value.tolist() == [[5, 6]]
 
