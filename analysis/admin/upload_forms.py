@@ -79,8 +79,8 @@ def _count(label: str, initial: int | None, least: int = 1) -> forms.IntegerFiel
 class ClaimsForm(UploadForm):
     claims = TableField(
         "Claims",
-        "Columns contributor, item and label; perhaps attribute, gold, time and kind; and features, whose names "
-        "begin with contributor_, item_ or claim_.",
+        "Columns contributor, item and label; perhaps attribute, gold, time and kind; and features, "
+        "whose names begin with contributor_, item_ or claim_.",
     )
 
 
