@@ -108,6 +108,7 @@ function numberField(question, id, entry, store) {
   };
 
   let timer;
+  let judged = false; // a slow echo must not replace the verdict on the same text
   function askSoon() {
     clearTimeout(timer);
     if (isBlank(entry) || entry.exact != null || entry.value.length > LONGEST_ECHO) return;
@@ -117,6 +118,7 @@ function numberField(question, id, entry, store) {
     );
   }
   input.addEventListener("input", () => {
+    judged = false;
     delete entry.exact;
     store(input.value);
     askSoon();
@@ -130,6 +132,7 @@ function numberField(question, id, entry, store) {
   }
 
   function complain(problem) {
+    judged = true;
     field.complain(problem);
     if (problem?.code !== "ambiguous") return;
     const pick = (value) => () => {
@@ -144,10 +147,8 @@ function numberField(question, id, entry, store) {
     );
   }
 
-  let echoed;
   function hear(reading) {
-    if (reading.text !== entry.value || entry.exact != null) return;
-    if (echoed === (echoed = reading.text) && field.remark.textContent) return;
+    if (judged || reading.text !== entry.value || entry.exact != null) return;
     if (!reading.code) return echo(reading.value);
     complain(reading);
     // They may be halfway through a number, so this is advice until they try to send it.

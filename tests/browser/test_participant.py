@@ -11,7 +11,7 @@ from experiments.actions.launch import launch
 from experiments.engine.records import Start
 from surveys.study_files import load_study
 from tests.browser.participant import PHONE, ParticipantPage
-from tests.browser.participant_session import Table, count_tones
+from tests.browser.participant_session import Table, Wire, count_tones
 from tests.support.designs import design
 from tests.support.servers import CROWDWISE
 
@@ -51,7 +51,11 @@ def test_checks_ready_call_and_exit_survey(server, new_page, visit):
     session = launch(study, 3)
     url, page = session.join_url(server.url), new_page()
     count_tones(page)
+    wire = Wire(page)
     person = ParticipantPage(page, url).consent().wait_for("intake").fill(5).send()
+    expect(page.locator(".problem")).to_contain_text("not right")
+    wire.sockets[-1][0].send('{"type": "reading", "question": "sum", "text": "5", "value": 5}')  # a slow echo
+    wire.cut()
     expect(page.locator(".problem")).to_contain_text("not right")
     expect(person.field()).to_be_focused()
     person.pass_instructions(4).wait_for("lobby")
