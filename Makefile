@@ -35,6 +35,7 @@ bench-live: $(VENV)/.dev
 
 bench-scale: $(VENV)/.dev programs
 	$(BIN)/python -m benchmarks.live.scale
+	$(BIN)/python -m benchmarks.live.interference
 
 bench-faults: $(VENV)/.dev programs
 	$(BIN)/python -m benchmarks.faults

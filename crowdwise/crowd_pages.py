@@ -4,6 +4,7 @@ Django's usual handler starts a thread for each request and hops to it for each 
 no body and have no login, so they are answered on the event loop, with only the middleware for headers.
 """
 
+import gzip
 from io import BytesIO
 from typing import Any
 
@@ -38,17 +39,16 @@ class CrowdPages(ASGIHandler):
 
 
 class RememberedFiles:
-    """Replays plain downloads from memory. ServeStatic starts a thread to read each one."""
+    """Replays plain downloads from memory, compressed. ServeStatic starts a thread to read each one."""
 
     def __init__(self, files: Any) -> None:
         self.files = files
         self.replies: dict[str, list[Any]] = {}
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        path = scope["path"]
-        if scope["method"] != "GET" or any(
-            name.startswith((b"if-", b"range")) for name, _ in scope["headers"]
-        ):
+        path, headers = scope["path"], dict(scope["headers"])
+        special = any(name.startswith((b"if-", b"range")) for name in headers)
+        if scope["method"] != "GET" or special or b"gzip" not in headers.get(b"accept-encoding", b""):
             await self.files(scope, receive, send)
             return
         if (messages := self.replies.get(path)) is None:
@@ -59,6 +59,17 @@ class RememberedFiles:
 
             await self.files(scope | {"extensions": {}}, receive, record)
             if messages and messages[0]["status"] == 200:
-                self.replies[path] = messages
+                messages = self.replies[path] = _compressed(*messages)
         for message in messages:
             await send(message)
+
+
+def _compressed(start: Any, *parts: Any) -> list[Any]:
+    body = gzip.compress(b"".join(part["body"] for part in parts))
+    encoding = {
+        b"content-encoding": b"gzip",
+        b"content-length": b"%d" % len(body),
+        b"vary": b"Accept-Encoding",
+    }
+    headers = list((dict(start["headers"]) | encoding).items())
+    return [start | {"headers": headers}, {"type": "http.response.body", "body": body}]

@@ -100,7 +100,9 @@ class Crowdwise(Platform):
 
     def run(self, *arguments: object) -> bytes:
         command = [*CROWDWISE, *map(str, arguments)]
-        return subprocess.run(command, env=self.environment, check=True, stdout=subprocess.PIPE).stdout
+        done = subprocess.run(command, env=self.environment, capture_output=True)
+        require(done.returncode == 0, done.stderr.decode())
+        return done.stdout
 
     async def open_session(self, http: aiohttp.ClientSession, size: int) -> None:
         launched = json.decode(

@@ -17,7 +17,7 @@ export function preview(frames, show) {
     previous.setAttribute("aria-disabled", position === 0);
     next.setAttribute("aria-disabled", position === frames.length - 1);
     show({ type: "state", ...frames[position] });
-    if (control === previous || control === next) control.focus();
+    if (control === previous || control === next) control.focus({ preventScroll: true });
   }
 
   move(0);
