@@ -24,6 +24,7 @@ _TABLE_PRIOR, _SHARE_PRIOR, _BAND_PRIOR = 30.0, 8.0, 20.0
 _POOLING = np.array([1, 2, 4, 8, 16, 32, 64, 128, 512, 1e6], np.float32)
 _POOLING_PRIOR = -0.5 * np.log(np.minimum(_POOLING, 2000, dtype=float) / 32) ** 2
 _POOLING_SAMPLE = 20_000
+_RUN_LENGTH = 1 << 16
 _TINY = np.float32(1e-30)
 
 
@@ -41,9 +42,7 @@ class Skills:
 
     def __init__(self, contributor: np.ndarray, symbol: np.ndarray, people: int, alphabet: Alphabet) -> None:
         self.alphabet, self.people = alphabet, people
-        edges = np.searchsorted(symbol, np.arange(alphabet.right.shape[1] + 1))
-        self.runs = [_Run(code, slice(*span), contributor) for code, span in enumerate(pairwise(edges))]
-        self.runs = [run for run in self.runs if len(run.who)]
+        self.runs = _runs(contributor, symbol)
         self.claims = np.bincount(contributor, minlength=people)
         self.band = np.where(self.claims, np.digitize(self.claims, _ACTIVITY_BANDS) + 1, 0)
         self.stride = max(1, len(symbol) // _POOLING_SAMPLE)
@@ -79,7 +78,7 @@ class Skills:
         for run, fit, count in zip(self.runs, fits, counts, strict=True):
             table, family = tables[:, :, run.symbol], self.alphabet.family[:, run.symbol]
             others = np.divide(run.spread(self.types[:, run.who]), fit, out=fit)
-            usage[:, :, run.symbol] = table * (others @ cavity[:, run.span].T)
+            usage[:, :, run.symbol] += table * (others @ cavity[:, run.span].T)
             pooled = table.T @ others
             pooled /= others.sum(axis=0)
             mine = belief[:, run.span]
@@ -150,7 +149,7 @@ class Skills:
 
 
 class _Run:
-    """The claims of one symbol, in which each person's are adjacent."""
+    """Claims of one symbol, in which each person's are adjacent."""
 
     def __init__(self, symbol: int, span: slice, contributor: np.ndarray) -> None:
         self.symbol, self.span = symbol, span
@@ -163,3 +162,13 @@ class _Run:
 
     def spread(self, by_person: np.ndarray) -> np.ndarray:
         return np.repeat(by_person, self.lengths, axis=1)
+
+
+def _runs(contributor: np.ndarray, symbol: np.ndarray) -> list[_Run]:
+    """Cuts each symbol's claims, between people, into runs whose arrays fit the processor's cache."""
+    runs = []
+    for code, (start, stop) in enumerate(pairwise(np.searchsorted(symbol, np.arange(symbol[-1] + 2)))):
+        people = contributor[start:stop]
+        cuts = start + np.unique(np.searchsorted(people, people[::_RUN_LENGTH]))
+        runs += [_Run(code, slice(*span), contributor) for span in pairwise([*cuts, stop])]
+    return runs

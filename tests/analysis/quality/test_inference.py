@@ -117,3 +117,10 @@ def test_any_small_table_gives_probabilities(seed):
     assert result.values["probability"].between(0, 1).all()
     assert result.contributors["quality"].between(0, 1).all()
     assert quality.replay(claims, multiple=seed % 3 == 0)["probability"].between(0, 1).all()
+
+
+def test_cutting_claims_into_runs_changes_nothing(labelled, monkeypatch):
+    claims, _ = labelled([0.9, 0.8, 0.7, 0.6, 0.6], classes=3)
+    whole = quality.infer(claims).values["probability"]
+    monkeypatch.setattr("analysis.quality.skills._RUN_LENGTH", 70)
+    np.testing.assert_allclose(quality.infer(claims).values["probability"], whole, atol=1e-4)
