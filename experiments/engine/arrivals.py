@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from experiments.engine.messages import Arrive, Form, Invalid, Problem, Reply, Stop
+from experiments.engine.outages import end_cut_off
 from experiments.engine.records import Outcome, Person, Stage
 from experiments.engine.state import State
 from surveys.answer_errors import AnswerError
@@ -44,7 +45,9 @@ def arrive(state: State, visitor: str, connection: str, arrival: Arrive, now: fl
     return None
 
 
-def connect(state: State, person: Person, connection: str) -> None:
+def connect(state: State, person: Person, connection: str, now: float) -> None:
+    if person.stage is Stage.GROUP:
+        end_cut_off(state, state.group_of(person), now)
     person.connection, person.away_since = connection, None
     state.put_person(person)
     view = state.views.get(person.number)

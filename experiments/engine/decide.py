@@ -56,7 +56,7 @@ def _hear(state: State, said: Input, now: float) -> Reply | None:
             arrivals.arrive(state, said.visitor, said.connection, act, now) if type(act) is Arrive else None
         )
     if type(act) is Connect or type(act) is Arrive:
-        arrivals.connect(state, person, said.connection)
+        arrivals.connect(state, person, said.connection, now)
         return None
     if said.connection != person.connection:
         return Stop("replaced")

@@ -2,6 +2,7 @@
 
 from experiments.engine.groups import finish_group, release
 from experiments.engine.lobby import is_due
+from experiments.engine.outages import CUT_OFF_SECONDS, cut_off_since
 from experiments.engine.records import Group, Outcome, Person, Shown, View
 from experiments.engine.state import State
 from experiments.engine.topologies import wire
@@ -18,10 +19,12 @@ def tend_round(state: State, group: Group, now: float, clock: float) -> None:
 
 
 def _closes_at(state: State, group: Group) -> float:
-    """The deadline, or sooner if everyone who has not answered is gone."""
+    """The deadline; sooner if someone has answered and the rest are gone; later if all are cut off."""
     pending, active = state.pending(group), state.active[group.number]
+    if (since := cut_off_since(state, group)) is not None and not pending.isdisjoint(active):
+        return max(group.deadline, since + CUT_OFF_SECONDS)
     if len(pending) == len(state.members[group.number]):
-        return group.deadline  # a network failure in the room must not burn through the rounds
+        return group.deadline
     last_hope = 0.0
     for number in pending:
         if number in active:

@@ -5,12 +5,14 @@ oldest check-in, so a deadline passes only once every process has had its turn t
 that stays silent is declared dead, and the time since it last spoke is added to every deadline.
 """
 
+from experiments.engine.records import Group
 from experiments.engine.state import State
 
 BEAT_SECONDS = 1.0
 SILENCE_SECONDS = 4.0
 RECONNECT_SECONDS = 5.0  # browsers retry more often than this
 NOTICE_SECONDS = 25.0  # for a page to find that its socket is dead, if nothing closed it
+CUT_OFF_SECONDS = 300.0  # how long a round waits for a group that lost all its connections
 
 
 def check_in(state: State, worker: str, now: float) -> None:
@@ -48,6 +50,27 @@ def postpone(state: State, seconds: float) -> None:
         progress.ready_until += seconds
     if progress.closes_at is not None:
         progress.closes_at += seconds
+
+
+def cut_off_since(state: State, group: Group) -> float | None:
+    """When a whole group lost its connections. That is a failed proxy or network, not a walk-out."""
+    active, since = state.active[group.number], 0.0
+    for number in active:
+        if (away_since := state.people[number].away_since) is None:
+            return None
+        since = max(since, away_since)
+    return since if len(active) > 1 and not state.rolling else None
+
+
+def end_cut_off(state: State, group: Group, now: float) -> None:
+    """Call as someone comes back: if they are the first, the round gets its time and waits for the rest."""
+    since, progress = cut_off_since(state, group), state.progress
+    if since is None or now - since > CUT_OFF_SECONDS:
+        return
+    progress.hold_until = max(progress.hold_until, now + RECONNECT_SECONDS + state.setup.grace_seconds)
+    if progress.paused_at is None:
+        group.deadline += now - since + RECONNECT_SECONDS
+        state.put_group(group)
 
 
 def _bury(state: State, dead: list[str], now: float) -> None:

@@ -67,3 +67,27 @@ def test_a_round_waits_for_pages_that_are_slow_to_notice_that_their_host_has_van
     assert table.state.people[2].away_since is not None
     table.come_back(2)
     assert table.answer(2) == Saved(0, [200])
+
+
+def cut_off():
+    table = running()
+    table.wait(3)
+    table.run(CheckOut("w"))  # leaves no process to wait for, and everyone away
+    return table
+
+
+def test_a_round_waits_for_a_group_that_lost_every_connection_and_gives_the_time_back():
+    table = cut_off()
+    table.wait(200)
+    table.come_back(1)
+    table.wait(6)
+    table.come_back(2)
+    assert table.page(2)["deadline"] - table.now >= 6
+    assert table.answer(2) == Saved(0, [200])
+
+
+def test_a_group_that_never_comes_back_still_ends():
+    table = cut_off()
+    for seconds in (300, 60, 60, 60):
+        table.wait(seconds)
+    assert table.outcomes() == ["dropped_out"] * 2
