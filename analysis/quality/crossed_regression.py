@@ -11,10 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit, logit
-from scipy.stats import chi2
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
+from scipy.special import chdtrc, expit, logit
 
 from analysis.quality.features import FAMILIES, MIN_SUPPORT, Feature
 
@@ -152,13 +149,17 @@ def _block_spread(
     power = np.bincount(block, free * information**2 / noise) + 1e-9
     variance = np.maximum(statistic - freedom, 0) / power
     if false_blocks and len(freedom):
-        variance *= chi2.sf(statistic, np.maximum(freedom, 1)) < min(false_blocks / len(freedom), 0.05)
+        variance *= chdtrc(np.maximum(freedom, 1), statistic) < min(false_blocks / len(freedom), 0.05)
     return np.minimum(np.sqrt(variance), _MOST_SPREAD)[block]
 
 
 def _ridge(
     terms: sparse.csc_array, pairs: np.ndarray, spread: np.ndarray, right: np.ndarray, weight: np.ndarray
 ) -> Regression:
+    # Only training needs scikit-learn, which takes longer to import than most inferences take to run.
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+
     scaled = (products(terms, pairs) @ sparse.diags_array(spread)).tocsr()
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         fitted = LogisticRegression(C=1, solver="newton-cg", tol=1e-5).fit(scaled, right, weight)

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.metrics import average_precision_score, roc_auc_score
 
 Z_95 = 1.959964
 _MIN_TRUSTED = 20
@@ -34,6 +33,8 @@ def threshold_for(score: np.ndarray, right: np.ndarray, precision: float) -> flo
 
 def ranking(score: np.ndarray, right: np.ndarray) -> dict[str, float]:
     """The area under the ROC curve and the average precision; NaN unless both outcomes occur."""
+    from sklearn.metrics import average_precision_score, roc_auc_score  # Slow to import.
+
     if len(np.unique(right)) < 2:
         return {"auc": np.nan, "average_precision": np.nan}
     return {"auc": roc_auc_score(right, score), "average_precision": average_precision_score(right, score)}
