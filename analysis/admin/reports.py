@@ -1,5 +1,6 @@
 from typing import Any
 
+from experiments.jobs.shelf import shelf
 from experiments.models import Job
 
 REPORT, BUNDLE, FIGURES = "report.html", "bundle.zip", "figures.zip"
@@ -7,8 +8,7 @@ REPORT, BUNDLE, FIGURES = "report.html", "bundle.zip", "figures.zip"
 
 def report_context(job: Job | None) -> dict[str, Any]:
     """For admin/reports/report.html: a job's progress, or its report and files."""
-    done = job is not None and job.status == Job.Status.DONE and job.out.is_dir()
-    names = sorted(path.name for path in job.out.iterdir() if path.is_file()) if job and done else []
+    names = shelf.names(job.out) if job and job.status == Job.Status.DONE else []
     return {
         "job": job,
         "report": REPORT in names,

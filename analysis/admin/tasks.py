@@ -7,9 +7,11 @@ from pathlib import Path
 
 import msgspec
 
+from analysis.admin.mapping_form import in_the_forms_words
 from analysis.admin.reports import FIGURES
 from experiments.jobs.files import zip_folder
 from experiments.jobs.queue import Progress
+from experiments.jobs.shelf import shelf
 from experiments.models import Job
 from surveys.errors import InputError
 
@@ -58,7 +60,10 @@ def upload_results(job: Job, progress: Progress) -> None:
     from analysis.reports.results import Mapping, analyze
 
     files, mapping = _files(job), msgspec.convert(job.options, Mapping)
-    analyze(files["answers"], job.out, mapping=mapping, edges=files.get("edges"), progress=progress)
+    try:
+        analyze(files["answers"], job.out, mapping=mapping, edges=files.get("edges"), progress=progress)
+    except InputError as error:
+        raise InputError(in_the_forms_words(str(error))) from None
     _pack_figures(job)
 
 
@@ -94,7 +99,7 @@ def _claims_report(report: Callable[..., Path], job: Job, progress: Progress) ->
 
 def _files(job: Job) -> dict[str, Path]:
     assert job.upload is not None
-    return job.upload.paths
+    return {role: shelf.on_disk(path) for role, path in job.upload.paths.items()}
 
 
 @contextmanager

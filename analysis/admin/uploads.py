@@ -19,6 +19,7 @@ from analysis.admin.upload_forms import FORMS, MAX_FILE_MEGABYTES, UploadForm
 from experiments.admin.pages import render_admin_page
 from experiments.jobs.files import forget_files, forget_jobs
 from experiments.jobs.queue import jobs_of, request_job
+from experiments.jobs.shelf import shelf
 from experiments.models import Job, Upload
 
 MAX_UPLOADS = 50
@@ -78,7 +79,7 @@ def upload_columns(request: HttpRequest, pk: int) -> HttpResponse:
     upload = get_object_or_404(_own(request), pk=pk)
     if (reading := _finished_reading(upload)) is None:
         return redirect("admin:upload_report", pk)
-    table = json.loads((reading.out / tasks.COLUMNS).read_bytes())
+    table = json.loads(shelf.read(reading.out / tasks.COLUMNS))
     earlier = jobs_of(tasks.upload_results, upload)
     mapping = table["guess"] if (last := earlier.last()) is None else {"values": []} | last.options
     form = MappingForm(request.POST if request.method == "POST" else None, table["columns"], mapping)
@@ -120,6 +121,7 @@ def _store(owner: Any, kind: str, form: UploadForm) -> Upload:
             upload.paths[role].parent.mkdir(parents=True, exist_ok=True)
             with upload.paths[role].open("wb") as stored:
                 shutil.copyfileobj(file, stored)
+            shelf.keep(upload.paths[role])
     except OSError:
         forget_files(upload)
         upload.delete()

@@ -1,26 +1,25 @@
 """What a page needs of any job: its progress, another try, and its files."""
 
-import asyncio
 import mimetypes
 from collections.abc import AsyncIterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from asgiref.sync import sync_to_async
 from django.contrib import admin
-from django.core.exceptions import SuspiciousFileOperation
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
-from django.utils._os import safe_join
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from experiments.jobs.files import read_progress
 from experiments.jobs.queue import dispatch
+from experiments.jobs.shelf import shelf
 from experiments.models import Job, Session
 
-CHUNK_BYTES = 256 * 1024
 # No scripts and no requests. A report narrows this further, to the hash of its one stylesheet.
 FILE_POLICY = (
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; "
@@ -62,15 +61,12 @@ def job_retry(request: HttpRequest, pk: int) -> HttpResponse:
 
 def job_file(request: HttpRequest, pk: int, name: str) -> StreamingHttpResponse:
     job = _visible_job(request, pk)
-    try:
-        file = Path(safe_join(job.out, name))
-        if job.status != Job.Status.DONE or not file.is_file():
-            raise Http404
-    except (SuspiciousFileOperation, OSError):
-        raise Http404 from None
+    if job.status != Job.Status.DONE or name not in shelf.names(job.out):
+        raise Http404
+    file = job.out / name
     shown_here = file.suffix == ".html" and "download" not in request.GET
     headers = {
-        "Content-Length": file.stat().st_size,
+        "Content-Length": shelf.size(file),
         "Content-Disposition": content_disposition_header(not shown_here, file.name),
         "Content-Security-Policy": FILE_POLICY,
         "X-Frame-Options": "SAMEORIGIN",
@@ -81,9 +77,9 @@ def job_file(request: HttpRequest, pk: int, name: str) -> StreamingHttpResponse:
 
 async def _chunks(file: Path) -> AsyncIterator[bytes]:
     """Under ASGI, Django would read a FileResponse's whole file into memory first."""
-    with await asyncio.to_thread(file.open, "rb") as opened:
-        while chunk := await asyncio.to_thread(opened.read, CHUNK_BYTES):
-            yield chunk
+    next_part = sync_to_async(partial(next, shelf.parts(file), b""))
+    while chunk := await next_part():
+        yield chunk
 
 
 def _visible_job(request: HttpRequest, pk: int) -> Job:

@@ -1,4 +1,4 @@
-"""Asking for jobs and starting them. Any worker may; a lock in the data folder makes them take turns."""
+"""Asking for jobs and starting them. Any worker may; a lock makes them take turns."""
 
 import contextlib
 import os
@@ -13,9 +13,9 @@ from typing import Any
 from django.conf import settings
 from django.db import connection
 from django.utils import timezone
-from filelock import Timeout
 
-from experiments.jobs.files import forget_jobs, named_lock
+from experiments.jobs.files import forget_jobs, has_output
+from experiments.jobs.shelf import shelf
 from experiments.models import Job, Session, Upload
 
 Progress = Callable[[float, str], None]
@@ -38,10 +38,10 @@ def request_job(
 ) -> Job:
     """The job that does this for the subject as it is now: an existing one, or else a new one."""
     revision = subject.progress.revision if isinstance(subject, Session) else 0
-    with named_lock("queue"):
+    with shelf.lock(settings.CROWDWISE_HOME / "jobs"):
         earlier = list(jobs_of(task, subject))
         job = next((j for j in earlier if (j.revision, j.options) == (revision, options or {})), None)
-        if job is None or (job.status == Job.Status.DONE and not job.out.is_dir()):
+        if job is None or (job.status == Job.Status.DONE and not has_output(job)):
             forget_jobs({*earlier[:-KEPT], *filter(None, [job])})
             job = subject.jobs.create(task=_name(task), options=options or {}, lane=lane, revision=revision)
     if job.status in Job.UNFINISHED:
@@ -52,9 +52,9 @@ def request_job(
 def dispatch() -> None:
     """Requeue the jobs whose process died, and start as many as there is room for.
 
-    Runs whenever a job is asked for, waited for or ended, so nothing has to outlive a restart.
+    Runs when the server starts, and whenever a job is asked for, waited for or ended.
     """
-    with named_lock("queue"):
+    with shelf.lock(settings.CROWDWISE_HOME / "jobs"):
         for job in Job.objects.filter(status__in=[Job.Status.STARTING, Job.Status.RUNNING]):
             if not _is_alive(job):
                 _requeue(job)
@@ -73,11 +73,8 @@ def _name(task: Task) -> str:
 def _is_alive(job: Job) -> bool:
     if job.status == Job.Status.STARTING:
         return job.started_at is not None and timezone.now() - job.started_at < STARTUP
-    try:
-        with named_lock(job.pk).acquire(timeout=0):
-            return False
-    except Timeout:
-        return True
+    with shelf.lock(job.folder, wait=False) as was_free:
+        return not was_free
 
 
 def _requeue(job: Job) -> None:

@@ -1,6 +1,5 @@
 """A job's own process."""
 
-import contextlib
 import logging
 import os
 import shutil
@@ -12,7 +11,8 @@ from functools import partial
 from django.db import Error, connection
 from django.utils.module_loading import import_string
 
-from experiments.jobs.files import named_lock, write_progress
+from experiments.jobs.files import PROGRESS, write_progress
+from experiments.jobs.shelf import shelf
 from experiments.models import Job
 from surveys.errors import InputError
 
@@ -24,28 +24,30 @@ logger = logging.getLogger(__name__)
 def run_job(pk: int, attempt: int) -> None:
     """Holds the job's lock throughout, which is how the server knows that it is alive."""
     mine = Job.objects.filter(pk=pk, attempts=attempt)
-    with named_lock(pk) as lock:
-        mine.filter(status=Job.Status.STARTING).update(status=Job.Status.RUNNING)
-        job = mine.filter(status=Job.Status.RUNNING).first()
-        if job is None:
+    job = mine.first()
+    if job is None:
+        return
+    with shelf.lock(job.folder):
+        if not mine.filter(status=Job.Status.STARTING).update(status=Job.Status.RUNNING):
             return
-        threading.Thread(target=_stop_when_forgotten, args=(job,), daemon=True).start()
+        threading.Thread(target=_watch, args=(job,), daemon=True).start()
         error = _attempt(job)
+        if error:
+            shelf.remove(job.folder)
         if not mine.update(status=Job.Status.FAILED if error else Job.Status.DONE, error=error):
-            shutil.rmtree(job.folder, ignore_errors=True)
-    with contextlib.suppress(OSError):
-        os.unlink(lock.lock_file)
+            shelf.remove(job.folder)
 
 
 def _attempt(job: Job) -> str:
     """Returns what went wrong, if anything did."""
     scratch = job.folder / "scratch"
     try:
-        shutil.rmtree(job.folder, ignore_errors=True)
+        shelf.remove(job.folder)
         job.out.mkdir(parents=True)
         scratch.mkdir()
         tempfile.tempdir = str(scratch)  # so that erasure reaches even what a killed job leaves behind
         import_string(job.task)(job, partial(write_progress, job))
+        shelf.keep(job.out)
     except InputError as error:
         return str(error)
     except Exception:
@@ -56,12 +58,14 @@ def _attempt(job: Job) -> str:
     return ""
 
 
-def _stop_when_forgotten(job: Job) -> None:
+def _watch(job: Job) -> None:
+    """Shares the job's progress with other hosts, and stops the job once it is forgotten."""
     while True:
         time.sleep(WATCH_SECONDS)
         try:
+            shelf.keep(job.folder / PROGRESS)
             if not Job.objects.filter(pk=job.pk).exists():
-                shutil.rmtree(job.folder, ignore_errors=True)
+                shelf.remove(job.folder)
                 os._exit(0)
-        except Error:
+        except (Error, OSError):
             connection.close()

@@ -1,5 +1,5 @@
 from experiments.models.enrolment import Enrolment
-from experiments.models.jobs import Job, Upload
+from experiments.models.jobs import FilePart, Job, Upload
 from experiments.models.payment import Credential, Payment
 from experiments.models.rows import Answer, Event, Exposure, Group, Participant, Progress
 from experiments.models.session import Session
@@ -10,6 +10,7 @@ __all__ = [
     "Enrolment",
     "Event",
     "Exposure",
+    "FilePart",
     "Group",
     "Job",
     "Participant",

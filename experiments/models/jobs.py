@@ -65,6 +65,20 @@ class Job(models.Model):
         return self.folder / "out"
 
 
+class FilePart(models.Model):
+    """A piece of an upload or of a job's output, where these are kept in the database."""
+
+    path = models.CharField(max_length=255, db_index=True)  # the index serves searches by folder
+    position = models.PositiveIntegerField()
+    content = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["path", "position"], name="one_part")]
+
+    def __str__(self) -> str:
+        return f"{self.path} part {self.position}"
+
+
 def folder_of(subject: Session | Upload) -> Path:
     """Every file made from a session or an upload is in here."""
     return _folder("session" if isinstance(subject, Session) else "upload", subject.pk)

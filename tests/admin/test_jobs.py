@@ -12,10 +12,11 @@ from experiments.admin.data import pack_dataset
 from experiments.jobs import queue
 from experiments.jobs.files import forget_files, read_progress
 from experiments.jobs.queue import dispatch, request_job
+from experiments.jobs.shelf import shelf
 from experiments.models import Job
 from tests.admin import job_tasks
 from tests.support.admin import body_of, ended, finished, running, url, with_output
-from tests.support.servers import eventually
+from tests.support.servers import Server, eventually
 
 
 def process_of(job, attempt=1):
@@ -36,7 +37,7 @@ def test_outputs_are_reused_until_the_session_changes(ada):
         table.answer(number)
         assert ask() != first
     assert Job.objects.count() == 1 + queue.KEPT
-    assert not first.folder.exists()
+    assert not first.folder.exists() and not shelf.names(first.out)
 
 
 def test_a_job_runs_apart_at_low_priority_and_is_rerun_if_killed(job_processes, ada):
@@ -55,9 +56,22 @@ def test_a_job_that_died_with_its_server_is_rerun_when_somebody_looks(job_proces
     job = session.jobs.create(task=queue._name(summarise), lane="work", status="running", attempts=1)
     ada.get(url("job_state", job))
     assert ended(job).attempts == 2
-    (slide,) = json.loads((job.out / SUMMARY).read_text())
+    (slide,) = json.loads(shelf.read(job.out / SUMMARY))
     assert slide["question"]["truth"] == 4321.5
     assert slide["rounds"] == [[100.0 * person + step for person in (1, 2, 3, 4)] for step in range(4)]
+
+
+def test_a_job_killed_with_its_server_resumes_when_the_server_starts(job_processes, ada):
+    session = finished(ada.user).session
+    job = session.jobs.create(task=queue._name(job_tasks.wait_for_go), lane="work")
+    with Server({}) as server:
+        first = process_of(job)
+        server.kill()
+        eventually(lambda: not first.is_running() or first.status() == psutil.STATUS_ZOMBIE)
+        server.start()
+        process_of(job, attempt=2)
+        (job.folder.parent / "go").touch()
+        assert ended(job).status == "done"
 
 
 def test_jobs_wait_their_turn_and_a_forgotten_one_stops(job_processes, ada, monkeypatch):
@@ -107,7 +121,9 @@ def test_only_a_jobs_own_outputs_are_served(ada, name):
 
 def test_a_slow_download_does_not_fill_the_servers_memory(server, ada):
     job = with_output(request_job(pack_dataset, finished(ada.user).session), {"big.zip": ""})
-    os.truncate(job.out / "big.zip", size := 200 * 2**20)
+    with (job.out / "big.zip").open("wb") as file:
+        file.truncate(size := 200 * 2**20)
+    shelf.keep(job.out)
     cookies = {name: morsel.value for name, morsel in ada.cookies.items()}
     httpx.get(server.url + url("job_state", job), cookies=cookies, timeout=60)
     process = psutil.Process(server.process.pid)

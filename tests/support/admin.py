@@ -1,10 +1,11 @@
 """Sessions and jobs in given states, for tests of the researcher's pages."""
 
-import asyncio
 import time
 
+from asgiref.sync import async_to_sync
 from django.urls import reverse
 
+from experiments.jobs.shelf import shelf
 from experiments.models import Job
 from tests.support.servers import eventually
 from tests.support.stored_tabletop import StoredTabletop
@@ -30,6 +31,7 @@ def with_output(job, files):
     job.out.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         (job.out / name).write_text(content)
+    shelf.keep(job.out)
     Job.objects.filter(pk=job.pk).update(status=Job.Status.DONE)
     job.refresh_from_db()
     return job
@@ -47,4 +49,4 @@ def body_of(response):
 
     if not response.streaming:
         return response.content
-    return asyncio.run(read()) if response.is_async else b"".join(response.streaming_content)
+    return async_to_sync(read)() if response.is_async else b"".join(response.streaming_content)
