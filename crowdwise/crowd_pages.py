@@ -20,8 +20,9 @@ MIDDLEWARE = (SecurityMiddleware, CSPMiddleware, CommonMiddleware, XFrameOptions
 
 class CrowdPages(ASGIHandler):
     def load_middleware(self, is_async: bool = False) -> None:
-        self._view_middleware = self._template_response_middleware = self._exception_middleware = []
-        view = convert_exception_to_response(self._get_response_async)  # type: ignore[attr-defined]
+        unused: list[Any] = []
+        self._view_middleware = self._template_response_middleware = self._exception_middleware = unused
+        view: Any = convert_exception_to_response(self._get_response_async)  # type: ignore[attr-defined]
         hooks: list[Any] = [middleware(view) for middleware in MIDDLEWARE]
 
         async def chain(request: Any) -> Any:
@@ -35,7 +36,8 @@ class CrowdPages(ASGIHandler):
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         request, refusal = self.create_request(scope, BytesIO())
-        await self.send_response(refusal if request is None else await self.get_response_async(request), send)
+        response: Any = refusal if request is None else await self.get_response_async(request)
+        await self.send_response(response, send)
 
 
 class RememberedFiles:
@@ -51,8 +53,8 @@ class RememberedFiles:
         if scope["method"] != "GET" or special or b"gzip" not in headers.get(b"accept-encoding", b""):
             await self.files(scope, receive, send)
             return
-        if (messages := self.replies.get(path)) is None:
-            messages = []
+        messages = self.replies.get(path, [])
+        if not messages:
 
             async def record(message: Any) -> None:
                 messages.append(message)

@@ -13,7 +13,7 @@ def _moment(context: click.Context, option: click.Parameter, text: str | None) -
         ) from None
     if moment is not None and moment.timestamp() < datetime.now().timestamp():
         raise click.BadParameter("that time has passed")
-    return moment and moment.timestamp()
+    return moment.timestamp() if moment else None
 
 
 @click.command()

@@ -68,4 +68,4 @@ def run_daphne(
 def stop_daphne() -> None:
     from twisted.internet import reactor
 
-    reactor.stop()
+    reactor.stop()  # type: ignore[misc]

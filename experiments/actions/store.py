@@ -101,7 +101,7 @@ def save_records(table: type[Row], session_id: int, revision: int, records: Coll
 
 @cache
 def _upsert(table: type[Row]) -> tuple[list[str], str]:
-    fields = [f for f in table._meta.fields if f.name not in ("id", "session", "revision", "data")]
+    fields: list[Any] = [f for f in table._meta.fields if f.name not in ("id", "session", "revision", "data")]
     names = ["data", *(field.name for field in fields)]
     quoted = ["revision", *map(connection.ops.quote_name, names)]
     if connection.vendor == "postgresql":
