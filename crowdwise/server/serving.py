@@ -77,10 +77,12 @@ def _serve_alone(listener: socket.socket, on_ready: Callable[[], object]) -> Non
 
 def _run(listener: socket.socket, on_ready: Callable[[], object]) -> None:
     from crowdwise.asgi import application
+    from experiments.jobs.resume import resume_in_background
     from experiments.live.hub import hub
 
     def ready() -> None:
         hub.start()
+        resume_in_background()
         on_ready()
 
     import_module(settings.ROOT_URLCONF)  # now, rather than while the first visitor waits

@@ -12,10 +12,21 @@ BREATHER_SECONDS = 0.03  # long enough for a waiting writer to take SQLite's loc
 
 
 def delete_session(session: Session) -> None:
+    """The session vanishes in one step, so a deletion that is cut short leaves nothing that looks whole."""
+    if load_progress(session.pk).ended_at is None:
+        raise InputError("This session is still running. Let it finish, or abort it in the console, first.")
+    Session.objects.filter(pk=session.pk).update(deleting=True)
+    _clear_away(session)
+
+
+def finish_deletions() -> None:
+    for session in Session.with_deleting.filter(deleting=True):
+        _clear_away(session)
+
+
+def _clear_away(session: Session) -> None:
     """The big tables go in short transactions, so that other sessions' rounds keep turning."""
     session_id = session.pk
-    if load_progress(session_id).ended_at is None:
-        raise InputError("This session is still running. Let it finish, or abort it in the console, first.")
     forget_files(session)
     for table in (Exposure, Answer):
         batch = table.objects.filter(session=session).values("pk")[:ROWS_AT_ONCE]

@@ -24,6 +24,14 @@ class SessionQuerySet(models.QuerySet["Session"]):
         return self.filter(models.Q(owner=user) | models.Q(study__in=Study.objects.visible_to(user)))
 
 
+class WholeSessions(models.Manager["Session"]):
+    def get_queryset(self) -> SessionQuerySet:
+        return SessionQuerySet(self.model, using=self._db).filter(deleting=False)
+
+    def visible_to(self, user: User | AnonymousUser) -> SessionQuerySet:
+        return self.get_queryset().visible_to(user)
+
+
 class Session(models.Model):
     """What is fixed at launch. Everything that changes is in `progress` and the rows beside it."""
 
@@ -41,9 +49,11 @@ class Session(models.Model):
     quorum = models.PositiveIntegerField(null=True, blank=True)
     grace_seconds = models.FloatField()
     rehearsal = models.BooleanField(default=False)
+    deleting = models.BooleanField(default=False)  # some of its rows may be gone, so nothing may read it
     created_at = models.DateTimeField("launched", auto_now_add=True)
 
-    objects = SessionQuerySet.as_manager()
+    objects = WholeSessions()
+    with_deleting = models.Manager["Session"]()
 
     class Meta:
         ordering = ["-pk"]
