@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -15,6 +14,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from experiments.actions.credentials import forget_secret, own_secret, save_secret, secret_for_verifying
+from experiments.admin.join_link import join_link
 from experiments.admin.pages import render_session_page, session_page
 from experiments.admin.people import OUTCOMES
 from experiments.engine.arrivals import arrival_limit
@@ -57,8 +57,7 @@ def recruitment(request: Any, session: Session) -> HttpResponse:
     ]
     context = {
         "recruiter": recruiter,
-        "link": _link(request, session),
-        "local": not settings.PUBLIC_URL and request.get_host().startswith(("127.", "localhost", "[::1]")),
+        "link": join_link(request, session),
         "exits": exits,
         "links": any(way["link"] for way in exits),
         "invitations": isinstance(recruiter, Invitations),
@@ -78,7 +77,7 @@ def invitations(request: HttpRequest, session: Session) -> HttpResponse:
     if not (count.isdecimal() and len(count) < 10 and 1 <= int(count) <= most):
         messages.error(request, f"Ask for 1 to {most:,} invitations.")
         return redirect("admin:session_recruitment", session.pk)
-    link = _link(request, session)
+    link = join_link(request, session)["url"]
     used = set(Enrolment.objects.filter(session=session).values_list("external_id", flat=True))
     tokens = (invitation(session.code, number) for number in range(1, int(count) + 1))
     rows = ((token, f"{link}?{PARAMETER}={token}", token in used) for token in tokens)
@@ -104,10 +103,6 @@ def secret(request: Any, session: Session) -> HttpResponse:
         messages.error(request, str(error))
     back = "payments" if "payments" in request.POST else "recruitment"
     return redirect(reverse(f"admin:session_{back}", args=[session.pk]))
-
-
-def _link(request: HttpRequest, session: Session) -> str:
-    return session.join_url(settings.PUBLIC_URL or request.build_absolute_uri("/"))
 
 
 def _most_invitations(session: Session) -> int:

@@ -9,9 +9,9 @@ from django.views.decorators.http import require_POST
 
 from experiments.actions.control import give_order, observe
 from experiments.admin.console.focus import focus
-from experiments.admin.console.join_link import join_link
 from experiments.admin.console.overview import GROUPS_PER_PAGE, group_rows, overview
 from experiments.admin.console.series import SUMMARY, summarise
+from experiments.admin.join_link import join_link
 from experiments.admin.pages import render_session_page, session_page
 from experiments.engine.orders import Order, Verb
 from experiments.engine.records import pseudonym
