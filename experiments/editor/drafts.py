@@ -44,9 +44,7 @@ def draft_of(design: Design) -> Draft:
 
 
 def record_of(section: Section, part: str) -> Record:
-    record = {
-        field.name: controls.show(field.control, _at(section, field.place)) for field in fields_for(part)
-    }
+    record = {field.name: _shown(field, _at(section, field.place)) for field in fields_for(part)}
     if isinstance(section, Question):
         record["picture"] = "dots" if section.dots else "image" if section.image else ""
     return record
@@ -82,6 +80,12 @@ def field_at(place: Place, part: str, record: Record) -> Field | None:
     """The field at a place, or above it, or else the first within it."""
     fields = [f for f in fields_for(part) if f.place and (f.is_shown(record) or not f.dropped)]
     return next((f for f in fields if place and f.place[: len(place)] == place[: len(f.place)]), None)
+
+
+def _shown(field: Field, value: Any) -> Any:
+    if field.control == "select" and value in (None, ""):
+        return next(iter(field.choices))
+    return controls.show(field.control, value)
 
 
 def _at(value: Any, place: tuple[str, ...]) -> Any:

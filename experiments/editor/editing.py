@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from experiments.admin.home import presets
@@ -52,6 +53,8 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
 @answers_in_json
 def save(request: Any, pk: int | None = None) -> HttpResponse:
     """A study that fits the schema is saved even if it cannot run yet, so that unfinished work is kept."""
+    if pk is not None:
+        study_or_404(request, pk)  # before any work on what was sent
     sent = sent_json(request, Saving)
     try:
         design = read_draft(sent.draft)
@@ -63,7 +66,7 @@ def save(request: Any, pk: int | None = None) -> HttpResponse:
     with transaction.atomic():
         study = Study(owner=request.user)
         if pk is not None:
-            study = Study.objects.select_for_update().get(pk=study_or_404(request, pk).pk)
+            study = get_object_or_404(Study.objects.select_for_update(), pk=pk)
             if _revision(study) != sent.revision:
                 return json_reply({"error": OUTDATED, "outdated": True}, 409)
         study.title, study.toml = design.title, toml

@@ -9,7 +9,7 @@ MARKDOWN = "Markdown works: **bold**, lists, tables and links."
 LOCKSTEP = {"rounds.pacing": ["lockstep"]}
 
 ABOUT = [
-    Field("title", "Title", "Participants see it too."),
+    Field("title", "Title", "Participants see it too, so do not give the design away."),
     Field(
         "language",
         "Language",
@@ -95,7 +95,8 @@ def _recruitment() -> list[Field]:
                 f"{name}:{option}",
                 _words(option),
                 about,
-                "setting",
+                "select" if option in recruiter.choices else "setting",
+                recruiter.choices.get(option, {}),
                 when={"recruitment.recruiter": [name]},
                 dropped=True,
                 path=("recruitment", "settings", option),

@@ -52,6 +52,7 @@ class Recruiter:
         "completion_link": "Where to send people at the end. With {code} or {outcome} in it, everyone is "
         "sent there; without, only those who completed."
     }
+    choices: ClassVar[dict[str, dict[str, str]]] = {}  # an option's values and labels, the default first
     link_help: ClassVar[str] = "Anyone with this link can take a seat."
     codes_help: ClassVar[str] = "Each person is shown the code for their outcome at the end."
     payer: ClassVar[Payer] = Payer()

@@ -11,7 +11,11 @@ from surveys.design import Design
 
 ID = "[0-9a-fA-F]{24}"
 PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
-VERIFICATIONS = ("none", "submission", "signed")
+VERIFICATIONS = {
+    "none": "Accept any well-formed ids",
+    "submission": "Ask Prolific about each submission",
+    "signed": "Require Prolific’s signed link",
+}
 
 logger = logging.getLogger(__name__)
 # Threads of its own, so that a slow Prolific holds up nothing but these visitors.
@@ -21,10 +25,11 @@ _verifiers = ThreadPoolExecutor(16, "prolific")
 class Prolific(Recruiter):
     label = "Prolific"
     options = {
-        "verify": "How to check that a visitor comes from Prolific: none, submission (asks Prolific's API, "
-        "with the token saved on the session's Recruitment page) or signed (Prolific's secure link).",
+        "verify": "How to check that a visitor comes from Prolific. Asking needs your API token, which you "
+        "save on the session’s Recruitment page.",
         "study_id": "Admit only people from this Prolific study.",
     }
+    choices = {"verify": VERIFICATIONS}
     link_help = "In Prolific, paste this as the study's URL and choose to record ids by URL parameters."
     codes_help = (
         "In Prolific, add these as completion codes. Approve only the code for “completed”. For the others, "

@@ -125,3 +125,11 @@ def test_every_topology_is_drawn_with_a_dot_for_each_person(topology):
         svg, caption = draw_graph(Arm(topology=topology, neighbours=4), people)
         assert svg.count("<circle") == people
         assert f"{people} people" in caption
+
+
+@pytest.mark.parametrize(("settings", "shown"), [({}, "none"), ({"verify": "signed"}, "signed")])
+def test_a_recruiters_option_with_fixed_values_is_a_choice(settings, shown):
+    study = design(recruitment={"recruiter": "prolific", "settings": settings})
+    (field,) = (field for field in fields_for("study") if field.name == "prolific:verify")
+    assert (field.control, draft_of(study).study[field.name]) == ("select", shown)
+    assert through_the_browser(study).recruitment.settings == {"verify": shown}

@@ -54,6 +54,7 @@ def test_a_study_is_hidden_from_other_researchers_until_it_is_shared(client, stu
     client.force_login(colleague)
     assert {client.get(address).status_code for address in addresses} == {404}
     assert save(client, study, design()).status_code == 404
+    assert send(client, url("study_save", study.pk), b"not a draft").status_code == 404
     assert client.post(url("study_copy", study.pk)).status_code == 404
     assert "Dots" not in client.get(url("surveys_study_changelist")).text
 
