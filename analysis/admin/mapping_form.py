@@ -1,5 +1,6 @@
 """Matching the columns of somebody's answers. The result has the fields of `opinion.mapping.Mapping`."""
 
+import re
 from typing import Any
 
 from django import forms
@@ -65,3 +66,17 @@ class MappingForm(forms.Form):
             if name in data and not data[name]:
                 self.add_error(name, "The analysis needs this.")
         return data
+
+
+def in_the_forms_words(message: str) -> str:
+    """The analysis names the command's options. Here they are this form's fields."""
+    labels = {name: field.label for name, field in MappingForm.base_fields.items()}
+    labels |= {name: label for name, (label, _) in COLUMNS.items()}
+
+    def field(option: re.Match[str]) -> str:
+        label, value = labels.get(option[1].replace("-", "_")), option[2]
+        if not label:
+            return option[0]
+        return f"“{label}” as {value if value.isdecimal() else '“none”'}" if value else f"“{label}”"
+
+    return re.sub(r"(?<=[ (])--([a-z-]+)(?: (\d+|''))?", field, message)

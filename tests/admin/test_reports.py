@@ -9,6 +9,7 @@ from analysis.quality.example import example
 from experiments.jobs.queue import request_job
 from experiments.models import Job, Upload
 from experiments.models.jobs import folder_of
+from surveys.errors import InputError
 from tests.support.admin import body_of, ended, finished, running, url, with_output
 
 
@@ -68,6 +69,23 @@ def test_a_wide_table_is_matched_analysed_and_deleted(job_processes, ada):
     assert ada.get(url("upload_columns", stored)).context["form"]["participant"].value() == "who"
     ada.post(url("upload_delete", stored))
     assert not Upload.objects.exists() and not folder_of(stored).exists()
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ("a,1,5,x\na,2,6,x", "Give “Number of the round answered alone” as 1 if"),
+        ("a,0,5,x\na,0,6,x", "(“Group”, “Question”)"),
+        ("a,0,5,x\nb,0,6,y", "“Arm or treatment” as “none”"),
+    ],
+)
+def test_a_refusal_names_the_forms_fields_and_no_command_line_option(ada, rows, words):
+    upload(ada, answers=f"who,round,value,arm\n{rows}")
+    job = Job.objects.get()
+    job.options = {"participant": "who", "round": "round", "value": "value", "arm": "arm"}
+    with pytest.raises(InputError) as refusal:
+        tasks.upload_results(job, lambda share, doing: None)
+    assert words in str(refusal.value) and "--" not in str(refusal.value)
 
 
 @pytest.mark.parametrize(
