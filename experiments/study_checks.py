@@ -10,7 +10,7 @@ from surveys.design import MAX_EDGES, MAX_PARTICIPANTS, QUESTION_LISTS, Design
 from surveys.errors import InputError
 from surveys.problems import Problem, quoted, refuse, suggest
 from surveys.question_checks import design_problems
-from surveys.study_files import MAX_STUDY_BYTES, TOO_LARGE, dump_study
+from surveys.study_files import dump_study, size_fault
 
 SAFE_LINK = re.compile(r"(?:https?://[^\s/\\]|/(?![/\\]))\S*", re.IGNORECASE)
 
@@ -42,8 +42,8 @@ def study_problems(design: Design, size: int | None = None) -> Iterator[Problem]
             advice = "Use smaller groups or fewer neighbours."
             faults = [("topology", f"It would have {edges:,} edges; the limit is {MAX_EDGES:,}. {advice}")]
         yield from (Problem(("arms", position, field), cause) for field, cause in faults)
-    if len(dump_study(design).encode()) > MAX_STUDY_BYTES:
-        yield Problem((), f"{TOO_LARGE} Use fewer or smaller images.")
+    if fault := size_fault(dump_study(design)):
+        yield Problem((), fault)
 
 
 def _image_problems(design: Design) -> Iterator[Problem]:

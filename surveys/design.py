@@ -21,6 +21,7 @@ Seconds = Annotated[int, Meta(ge=1, le=7_200)]
 Minutes = Annotated[float, Meta(gt=0, le=10_080)]
 Count = Annotated[int, Meta(ge=0, le=MAX_PARTICIPANTS)]
 Edge = tuple[Count, Count]  # viewer, source
+Edges = Annotated[tuple[Edge, ...], Meta(max_length=MAX_LISTED_EDGES)]
 Setting = str | int | float | bool
 
 
@@ -66,7 +67,7 @@ class Arm(Section, frozen=True, kw_only=True):
     neighbours: Annotated[int, Meta(ge=1, le=1_000)] = 5
     fewest_neighbours: Annotated[int, Meta(ge=0, le=1_000)] = 1  # variable degree
     shortcut_chance: Annotated[float, Meta(ge=0, le=1)] = 0.1  # small world
-    edges: Annotated[tuple[Edge, ...], Meta(max_length=MAX_LISTED_EDGES)] = ()
+    edges: Edges = ()
     rewiring: Literal["fixed", "redraw", "choose"] = "fixed"
     feedback: Key = "each"
     justifications: bool = True

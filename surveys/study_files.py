@@ -1,10 +1,13 @@
 """Study files: TOML to a design and back. This module stays quick to import."""
 
 import re
-import tomllib
 from decimal import Decimal
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
+
+import tomli  # tomllib, compiled
 
 from surveys.design import Design
 from surveys.errors import InputError
@@ -14,13 +17,17 @@ from surveys.study_attachments import attach_files, read_bytes
 from surveys.study_reading import build
 from surveys.study_writing import dump_study
 
-__all__ = ["dump_study", "load_study", "parse_study", "preset_names", "study_text"]
+__all__ = ["dump_study", "load_study", "parse_study", "preset_names", "size_fault", "study_text"]
 
 PRESETS = Path(__file__).with_name("presets")
 MAX_STUDY_BYTES = 25_000_000
 TOO_LARGE = f"The study is larger than the limit of {MAX_STUDY_BYTES // 10**6} MB."
+MAX_TEXT_CHARACTERS = 4_000_000  # apart from images, which are many times quicker to parse
+IMAGE_DATA = re.compile(r"base64,[A-Za-z0-9+/]{100,}+")
+MAX_NAMES = 100_000  # each may open a table, which costs the parser a kilobyte
+END_OF_NAME = re.compile(r"[.=]|\][ \t\r]*+[\n#]")
 TOO_DEEP = "The study file is nested far more deeply than any study can be."
-# tomllib's time grows with the square of the number of parts in a dotted key.
+# The parser's time grows with the square of the number of parts in a dotted key.
 LONG_DOTTED_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){50}""")
 
 
@@ -38,6 +45,7 @@ def load_study(study: str | Path) -> Design:
     return design
 
 
+@lru_cache(maxsize=4)  # a study's every page and picture asks for it again
 def parse_study(toml: str) -> Design:
     """Read a study that is complete in itself. Whether it makes sense is left to the checks."""
     return _design(toml, None)
@@ -56,6 +64,19 @@ def study_text(data: bytes) -> str:
     return decode_text(data)
 
 
+def size_fault(toml: str) -> str:
+    """Why this would cost too much to parse, or nothing. A study is checked before it is stored, too."""
+    if len(toml.encode(errors="replace")) > MAX_STUDY_BYTES:
+        return f"{TOO_LARGE} Use fewer or smaller images."
+    text = IMAGE_DATA.sub("", toml)
+    if len(text) > MAX_TEXT_CHARACTERS:
+        limit = f"{MAX_TEXT_CHARACTERS:,} characters"
+        return f"Apart from its images, the study is longer than the limit of {limit}. List fewer edges."
+    if next(islice(END_OF_NAME.finditer(text), MAX_NAMES, None), None):
+        return f"The study has more than the limit of {MAX_NAMES:,} keys, headings and full stops."
+    return TOO_DEEP if LONG_DOTTED_KEY.search(text) else ""
+
+
 def _design(toml: str, folder: Path | None) -> Design:
     tree = _tree(toml)
     refuse(attach_files(tree, folder))
@@ -63,13 +84,11 @@ def _design(toml: str, folder: Path | None) -> Design:
 
 
 def _tree(toml: str) -> dict[str, Any]:
-    if len(toml) > MAX_STUDY_BYTES:
-        raise InputError(TOO_LARGE)
-    if LONG_DOTTED_KEY.search(toml):
-        raise InputError(TOO_DEEP)
+    if fault := size_fault(toml):
+        raise InputError(fault)
     try:
-        return tomllib.loads(toml, parse_float=Decimal)
-    except tomllib.TOMLDecodeError as error:
+        return tomli.loads(toml, parse_float=Decimal)
+    except tomli.TOMLDecodeError as error:
         raise InputError(f"The study file is not valid TOML: {error}{_culprit(toml, str(error))}") from None
     except RecursionError:
         raise InputError(TOO_DEEP) from None

@@ -1,17 +1,19 @@
 """Plain tables and lists to a design. msgspec stops at the first fault, and an author wants them all."""
 
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import inspect as types
 
-from surveys.design import Design, Section
+from surveys.design import Design, Edges, Section
 from surveys.errors import InputError
 from surveys.problems import Place, Problem, quoted, refuse, suggest
 from surveys.study_values import describe, read_value
 
 Part = TypeVar("Part", bound=Section)
 ENOUGH_PROBLEMS = 500
+EDGES = types.type_info(Edges)
 
 
 def fields_of(kind: types.Type) -> dict[str, types.Field]:
@@ -38,6 +40,9 @@ def build(tree: Any, part: type[Part]) -> Part:
 def _read(value: Any, kind: types.Type, place: Place, problems: list[Problem]) -> Any:
     if len(problems) >= ENOUGH_PROBLEMS:
         return None
+    if kind == EDGES:  # too many to walk through, unless one is at fault
+        with suppress(msgspec.ValidationError):
+            return msgspec.convert(value, Edges)
     try:
         match kind := when_present(kind):
             case types.StructType():

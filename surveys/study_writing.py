@@ -51,8 +51,8 @@ def _spell(value: Any) -> str:
             return _spell(_stated(value))
         case dict():
             return f"{{ {', '.join(_pair(key, entry) for key, entry in value.items())} }}"
-        case (int(viewer), int(source)):
-            return f"[{viewer}, {source}]"
+        case ((int(), int()), *_):
+            return _list([f"[{viewer}, {source}]" for viewer, source in value])
         case tuple():
             return _list([_spell(entry) for entry in value])
         case Decimal():
@@ -70,9 +70,11 @@ def _pair(key: str, value: Any) -> str:
 
 
 def _list(entries: list[str]) -> str:
-    rows = [""]
+    rows, row = [], ""
     for entry in entries:
-        if rows[-1] and len(rows[-1]) + len(entry) > WIDTH - 6:
-            rows.append("")
-        rows[-1] += f" {entry},"
+        if row and len(row) + len(entry) > WIDTH - 6:
+            rows.append(row)
+            row = ""
+        row += f" {entry},"
+    rows.append(row)
     return f"[{rows[0][1:-1]}]" if len(rows) == 1 else "[\n" + "".join(f"   {row}\n" for row in rows) + "]"

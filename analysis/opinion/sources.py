@@ -1,11 +1,11 @@
 """Reads an export, somebody's table or data frames into the same tidy tables."""
 
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import tomli
 
 from analysis.opinion.mapping import Mapping, guess_mapping, labels, tidy_answers
 from surveys.errors import InputError
@@ -34,8 +34,8 @@ class Tables:
     @property
     def title(self) -> str:
         try:
-            return str(tomllib.loads(self.study).get("title", ""))
-        except tomllib.TOMLDecodeError as error:
+            return str(tomli.loads(self.study).get("title", ""))
+        except tomli.TOMLDecodeError as error:
             raise InputError(f"study.toml is not valid TOML: {error}") from error
 
 

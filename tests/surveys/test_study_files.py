@@ -9,8 +9,17 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from experiments.study_checks import check_study
+from surveys.design import MAX_LISTED_EDGES, MAX_PARTICIPANTS, Arm, Design, Question
 from surveys.errors import InputError
-from surveys.study_files import MAX_STUDY_BYTES, PRESETS, dump_study, load_study, parse_study, preset_names
+from surveys.study_files import (
+    MAX_STUDY_BYTES,
+    PRESETS,
+    dump_study,
+    load_study,
+    parse_study,
+    preset_names,
+    size_fault,
+)
 from tests.support.designs import design
 
 QUESTION = '[[questions]]\nkey = "a"\nprompt = "How many?"\n'
@@ -87,14 +96,25 @@ def test_every_problem_is_listed_with_its_place_and_a_likely_cure():
         ("truth = " + "9" * 5000, "too many digits"),
         ("truth = 0x" + "f" * 5000, "too large"),
         ("truth = " + "[" * 5000, "nested"),
-        ("a" + ".a" * 100_000 + " = 1", "nested"),
+        ("a" + ".a" * 90_000 + " = 1", "nested"),
         ("#" * MAX_STUDY_BYTES, "25 MB"),
+        ("options = [" + "1," * 2_000_000 + "]", "4,000,000 characters"),
+        ("[a.b]\n" * 60_000, "100,000 keys"),
+        ("[[arms]]\nedges = [[0, 1], [1, -2]]", "edges (entry 2): It must be at least 0"),
+        ("[[arms]]\nedges = [[0, true]]", "whole number, not true"),
         ('image = "picture.png"', "separate file"),
     ],
     ids=lambda text: text[:20],
 )
 def test_a_fault_is_named(line, cause):
     assert cause in message(f'title = "T"\n{QUESTION}{line}')
+
+
+def test_images_and_the_longest_edge_list_fit_within_the_limits_on_text():
+    image = "data:image/png;base64," + "A" * 5_000_000
+    edges = ((MAX_PARTICIPANTS, MAX_PARTICIPANTS),) * MAX_LISTED_EDGES
+    questions = (Question(key="a", prompt="?", image=image),)
+    assert size_fault(dump_study(Design(title="T", questions=questions, arms=(Arm(edges=edges),)))) == ""
 
 
 NAMES = st.sampled_from(
