@@ -55,6 +55,9 @@ def _hear(state: State, said: Input, now: float) -> Reply | None:
         return (
             arrivals.arrive(state, said.visitor, said.connection, act, now) if type(act) is Arrive else None
         )
+    if person.stage is Stage.DONE:
+        # Nothing is stored, so that coming back for one's code does not outdate exports and reports.
+        return accept(state, person, act, now) if type(act) is Answer else None
     if type(act) is Connect or type(act) is Arrive:
         arrivals.connect(state, person, said.connection, now)
         return None
@@ -64,8 +67,6 @@ def _hear(state: State, said: Input, now: float) -> Reply | None:
         return accept(state, person, act, now)
     if type(act) is Form:
         return arrivals.fill_in(state, person, act, now)
-    if person.stage is Stage.DONE:
-        return None
     if type(act) is Leave and person.outcome is None:
         release(state, person, Outcome.WITHDREW, now)
     elif type(act) is Disconnect:

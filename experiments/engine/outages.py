@@ -5,7 +5,7 @@ oldest check-in, so a deadline passes only once every process has had its turn t
 that stays silent is declared dead, and the time since it last spoke is added to every deadline.
 """
 
-from experiments.engine.records import Group
+from experiments.engine.records import Group, Stage
 from experiments.engine.state import State
 
 BEAT_SECONDS = 1.0
@@ -77,7 +77,8 @@ def _bury(state: State, dead: list[str], now: float) -> None:
     for name in dead:
         state.progress.workers.pop(name, None)
     for person in list(state.people.values()):
-        if person.away_since is None and person.connection.partition("/")[0] in dead:
+        present = person.away_since is None and person.stage is not Stage.DONE
+        if present and person.connection.partition("/")[0] in dead:
             person.away_since = now
             state.put_person(person)
 

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
-
-import networkx as nx
+from typing import TYPE_CHECKING
 
 from surveys.design import Arm
 from surveys.registry import Registry
+
+if TYPE_CHECKING:
+    import networkx as nx  # slow to import: a server loads it as it starts, and a command on first use
 
 Sources = list[list[int]]
 
@@ -79,6 +81,8 @@ def _edge_list(n: int, arm: Arm, k: int, rng: Random) -> Sources:
 
 def _undirected_regular(n: int, arm: Arm, k: int, rng: Random) -> Sources:
     """Where n and k are both odd no such graph exists, and one person sees k - 1."""
+    import networkx as nx
+
     even = n - n * k % 2
     # Pairing stubs at random stalls on dense graphs, so those are drawn as complements of sparse ones.
     if 2 * k < even:
@@ -96,6 +100,8 @@ def _undirected_regular(n: int, arm: Arm, k: int, rng: Random) -> Sources:
 
 
 def _small_world(n: int, arm: Arm, k: int, rng: Random, chance: float | None = None) -> Sources:
+    import networkx as nx
+
     if k == n - 1:
         return _complete(n, arm, k, rng)
     return _rows(nx.watts_strogatz_graph(n, k, arm.shortcut_chance if chance is None else chance, seed=rng))
@@ -107,10 +113,12 @@ def _ring(n: int, arm: Arm, k: int, rng: Random) -> Sources:
 
 def _preferential(n: int, arm: Arm, k: int, rng: Random) -> Sources:
     """Each newcomer attaches to k / 2 people, so the mean degree is about k."""
+    import networkx as nx
+
     return _rows(nx.barabasi_albert_graph(n, max(1, k // 2), seed=rng))
 
 
-def _rows(graph: nx.Graph) -> Sources:
+def _rows(graph: "nx.Graph") -> Sources:
     return [list(graph[seat]) for seat in range(len(graph))]
 
 

@@ -56,9 +56,10 @@ def add_replies(delivery: Delivery, changes: Changes, sockets: Mapping[str, Sock
 def add_snapshots(delivery: Delivery, state: State, sockets: Iterable[Socket], now: float) -> None:
     for socket in sockets:
         person = state.visitors.get(socket.visitor)
-        if person is not None and person.connection != socket.connection:
+        seated = person if person and person.stage is not Stage.DONE else None
+        if seated and seated.connection != socket.connection:
             delivery.stops.append((socket, "replaced"))
-        elif person is not None and person.away_since is not None and person.stage is not Stage.DONE:
+        elif seated and seated.away_since is not None:
             delivery.presumed_gone.append(socket)
         else:
             delivery.frames.append((socket, encode_frame(snapshot(state, person, now))))

@@ -159,3 +159,17 @@ def test_twenty_groups_run_while_another_is_stuck(server, visit):
     assert {bot.outcome for bot in crowd.bots} == {"completed"}
     assert Participant.objects.values("group").distinct().count() == 21
     assert stuck[0].connect()["round"] == 0
+
+
+def test_coming_back_after_the_end_gets_the_code_and_the_last_acknowledgement_and_stores_nothing(seated):
+    session, (first, second) = seated(2, rounds={"revisions": 0})
+    first.answer(5)
+    second.answer(6)
+    code = first.reach("done")["code"]
+    with observe(session) as state:
+        revision = state.progress.revision
+    first.close()
+    assert first.connect()["code"] == code
+    assert first.answer(5, step=0) == {"type": "saved", "step": 0, "values": [5]}
+    with observe(session) as state:
+        assert state.progress.revision == revision
