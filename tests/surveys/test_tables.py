@@ -84,6 +84,27 @@ def test_short_files_are_decoded_rightly(text, encoding):
     assert decode_text(text.encode(encoding)) == text
 
 
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        ("Müller Größe", "cp1252"),
+        ("João Nuñez", "cp1252"),
+        ("Hélène", "cp1252"),
+        ("à è", "cp1252"),
+        ("Łukasz Małgorzata Wiśniewski", "cp1250"),
+        ("Dvořák Černý Němec Jiří Růžička Kateřina", "cp1250"),
+        ("Иван Мария", "cp1251"),
+        ("Γιώργος Μαρία", "cp1253"),
+        ("김민수 이영희", "cp949"),
+        ("山田太郎 さくら", "cp932"),
+    ],
+)
+def test_a_few_names_among_many_numbers_keep_their_letters(names, encoding):
+    people = [*names.split(), *(f"p{number}" for number in range(300))]
+    text = "name;value\n" + "".join(f"{name};{7 * row % 90}\n" for row, name in enumerate(people))
+    assert read(text.encode(encoding))["name"].tolist() == people
+
+
 def test_index_is_the_row_that_a_spreadsheet_shows():
     frame = read('Title\n\na,b\n1,"two\nlines"\n\n3,4\n')
     assert frame.index.tolist() == [4, 6]
