@@ -21,7 +21,7 @@ from surveys.design import QUESTION_LISTS, Arm, Design, Question
 from surveys.errors import InputError
 from surveys.models import Study
 from surveys.problems import StudyError
-from surveys.study_files import MAX_STUDY_BYTES, TOO_LARGE, dump_study, load_study, preset_names
+from surveys.study_files import dump_study, load_study, preset_names, size_fault
 
 BLANK_QUESTION = Question(key="q1", prompt="")
 AIDS = ("image", "edges", "questions", "dots", "graph")
@@ -61,8 +61,8 @@ def save(request: Any, pk: int | None = None) -> HttpResponse:
     except StudyError as error:
         return json_reply({"problems": [beside_field(p, sent.draft) for p in error.problems]}, 422)
     toml = dump_study(design)
-    if len(toml.encode()) > MAX_STUDY_BYTES:
-        raise InputError(f"{TOO_LARGE} Use fewer or smaller images.")
+    if fault := size_fault(toml):
+        raise InputError(fault)
     with transaction.atomic():
         study = Study(owner=request.user)
         if pk is not None:
