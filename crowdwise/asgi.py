@@ -1,6 +1,7 @@
 """The application, for Daphne or any other ASGI server."""
 
 import os
+from importlib import import_module
 from typing import Any
 
 from channels.routing import ProtocolTypeRouter, URLRouter
@@ -18,6 +19,10 @@ from crowdwise.crowd_pages import CrowdPages, RememberedFiles  # noqa: E402
 from crowdwise.server.body_limits import limit_bodies  # noqa: E402
 from experiments.live.consumer import ParticipantSocket  # noqa: E402
 from experiments.live.hub import hub  # noqa: E402
+
+# Commands load these on first use. Here that would be while a visitor waits, or in the middle of a round.
+for module in (settings.ROOT_URLCONF, "networkx", "surveys.dots", "surveys.images"):
+    import_module(module)
 
 files = ServeStaticASGI(pages, max_age=60)
 for folder in (os.path.join(admin.__path__[0], "static"), *settings.STATICFILES_DIRS):

@@ -1,5 +1,7 @@
 """The `crowdwise` command: finds the modules of `crowdwise.commands` and reports users' mistakes."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 from typing import Any
@@ -20,6 +22,9 @@ class Commands(click.Group):
         return importlib.import_module(f"crowdwise.commands.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Libraries' objects are never garbage, and searching them would take a fifth of a command's time.
+        gc.set_threshold(50_000, 20, 100)
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

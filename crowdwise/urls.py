@@ -5,6 +5,8 @@ from django.views.generic import RedirectView
 from crowdwise import first_account
 from crowdwise.health import healthz, metrics
 
+admin.autodiscover()
+
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("healthz", healthz),

@@ -8,6 +8,7 @@ from experiments.engine.records import Outcome
 from experiments.recruiters import RECRUITERS
 from surveys.design import MAX_EDGES, MAX_PARTICIPANTS, QUESTION_LISTS, Design
 from surveys.errors import InputError
+from surveys.pictures import picture_of
 from surveys.problems import Problem, quoted, refuse, suggest
 from surveys.question_checks import design_problems
 from surveys.study_files import dump_study, size_fault
@@ -50,8 +51,6 @@ def _image_problems(design: Design) -> Iterator[Problem]:
     for part in QUESTION_LISTS:
         for position, question in enumerate(getattr(design, part)):
             if question.image and not question.dots:
-                from surveys.pictures import picture_of  # Pillow is slow to import
-
                 try:
                     picture_of(question)
                 except InputError as error:

@@ -4,12 +4,8 @@ from functools import lru_cache
 from threading import Lock
 
 from surveys.design import Question
-from surveys.dots import draw_dots
-from surveys.images import image_at
 
 _making = Lock()
-_dots = lru_cache(maxsize=1_024)(draw_dots)
-_image = lru_cache(maxsize=256)(image_at)
 
 
 def picture_of(question: Question) -> tuple[str, bytes]:
@@ -18,3 +14,18 @@ def picture_of(question: Question) -> tuple[str, bytes]:
         if question.dots:
             return "image/png", _dots(tuple(question.dots.counts.items()), question.dots.seed)
         return _image(question.image)
+
+
+# numpy and Pillow are slow to import, and most commands show no picture.
+@lru_cache(maxsize=1_024)
+def _dots(counts: tuple[tuple[str, int], ...], seed: int) -> bytes:
+    from surveys.dots import draw_dots
+
+    return draw_dots(counts, seed)
+
+
+@lru_cache(maxsize=256)
+def _image(address: str) -> tuple[str, bytes]:
+    from surveys.images import image_at
+
+    return image_at(address)

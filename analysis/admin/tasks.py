@@ -39,7 +39,8 @@ def session_quality(job: Job, progress: Progress) -> None:
 
 def read_columns(job: Job, progress: Progress) -> None:
     """What the page for matching columns needs to know of an uploaded table."""
-    from analysis.reports.results import guess_mapping, read_answers
+    from analysis.opinion.mapping import guess_mapping
+    from analysis.opinion.sources import read_answers
 
     progress(0, "Reading the table")
     table = read_answers(_files(job)["answers"])

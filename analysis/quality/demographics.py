@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import kstwo
 
 from analysis.quality.claims import Claims, read_claims
 from analysis.quality.countries import country_code, country_name
@@ -94,6 +93,8 @@ def _compare(people: pd.DataFrame, everyone: pd.DataFrame, weight: np.ndarray, c
         found = [(names[key], own, usual, abs(own - usual)) for key, own, usual in table.itertuples()]
     else:
         raise InputError(f"The column {column!r} holds numbers in one table and words in the other.")
+    from scipy.stats import kstwo  # Slow to import.
+
     return [
         (
             column,

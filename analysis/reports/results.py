@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from analysis.opinion.findings import Findings, Progress, analyze_tables
-from analysis.opinion.mapping import Mapping, guess_mapping
-from analysis.opinion.sources import read_answers, read_tables
+from analysis.opinion.mapping import Mapping
+from analysis.opinion.sources import read_tables
 from analysis.reports.bundle import is_bundle, read_bundle, write_bundle
 from analysis.reports.session.contents import session_page
 from surveys.csv_files import write_frame
 
-__all__ = ["Mapping", "analyze", "guess_mapping", "read_answers", "write_results"]
+__all__ = ["Mapping", "analyze", "write_results"]
 
 
 def analyze(

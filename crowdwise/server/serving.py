@@ -7,7 +7,6 @@ import signal
 import socket
 import sys
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -85,7 +84,6 @@ def _run(listener: socket.socket, on_ready: Callable[[], object]) -> None:
         resume_in_background()
         on_ready()
 
-    import_module(settings.ROOT_URLCONF)  # now, rather than while the first visitor waits
     listener.listen(BACKLOG)
     run_daphne(application, listener, ready)
 

@@ -2,7 +2,6 @@
 
 from random import Random
 
-import networkx as nx
 from django.template.loader import render_to_string
 
 from experiments.arm_checks import listed_people
@@ -16,6 +15,8 @@ IN_A_CIRCLE = ("ring", "small-world", "complete", "none")
 
 def draw_graph(arm: Arm, group_size: int) -> tuple[str, str]:
     """An SVG and its caption."""
+    import networkx as nx  # slow to import, and background jobs load the admin too
+
     wanted = group_size or listed_people(arm) or max(USUAL_PEOPLE, 2 * arm.neighbours)
     sources = wire(arm, min(wanted, MOST_PEOPLE), Random(0))
     graph = nx.from_dict_of_lists(dict(enumerate(sources)), create_using=nx.DiGraph)

@@ -14,6 +14,8 @@ from surveys.design import Design, Question
 from surveys.models import Study
 from surveys.study_files import parse_study
 
+PARTICIPANTS_URLS = "experiments.urls"  # the whole site's would make every command load the admin
+
 
 class SessionQuerySet(models.QuerySet["Session"]):
     def visible_to(self, user: User | AnonymousUser) -> SessionQuerySet:
@@ -81,7 +83,7 @@ class Session(models.Model):
             grace_seconds=self.grace_seconds,
             exits={outcome: self._exit(outcome) for outcome in self.completion_codes},
             pictures={
-                question.key: reverse("picture", args=[self.code, token])
+                question.key: reverse("picture", PARTICIPANTS_URLS, args=[self.code, token])
                 for token, question in self.pictures.items()
             },
         )
@@ -106,9 +108,14 @@ class Session(models.Model):
         link = self.completion_link(outcome)
         personal = "{id}" in link
         return Exit(
-            self.completion_codes[outcome], reverse("way_back", args=[self.code]) if personal else link
+            self.completion_codes[outcome],
+            reverse("way_back", PARTICIPANTS_URLS, args=[self.code]) if personal else link,
         )
 
     def join_url(self, base_url: str) -> str:
         query = self.recruiter.link_query(self.design.recruitment.settings)
-        return base_url.rstrip("/") + reverse("join", args=[self.code]) + (f"?{query}" if query else "")
+        return (
+            base_url.rstrip("/")
+            + reverse("join", PARTICIPANTS_URLS, args=[self.code])
+            + (f"?{query}" if query else "")
+        )

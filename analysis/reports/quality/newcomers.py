@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import precision_recall_curve
 
 from analysis.quality.claims import read_claims
 from analysis.quality.fairness import acceptance_by_group, widest_gaps
@@ -101,6 +100,8 @@ def _verdict(training: Training) -> Section:
 
 
 def _precision_recall(training: Training) -> Chart:
+    from sklearn.metrics import precision_recall_curve  # Slow to import.
+
     with canvas() as (figure, axes):
         for source, part in training.held_out.groupby("source", observed=True):
             if part["right"].nunique() == 2:
