@@ -1,0 +1,1 @@
+"""Times every page, command and Python call at its usual size and at ten times that."""
