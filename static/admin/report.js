@@ -7,6 +7,8 @@ function blendIn() {
   if (!body?.querySelector("main")) return;
   Object.assign(body.style, { maxWidth: "none", padding: 0 });
   for (const repeated of body.querySelectorAll("header > :is(.brand, h1)")) repeated.remove();
+  const subtitle = body.querySelector(".subtitle");
+  if (subtitle?.textContent === document.querySelector(".tabs [aria-current]")?.textContent) subtitle?.remove();
   new ResizeObserver(() => (frame.style.height = `${page.offsetHeight + 4}px`)).observe(page);
 }
 
