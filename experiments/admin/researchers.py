@@ -69,5 +69,5 @@ class ResearcherAdmin(UserAdmin):
         return super().changelist_view(request, {"title": "Researchers"})
 
     def response_add(self, request: HttpRequest, obj: User, post_url_continue: Any = None) -> HttpResponse:
-        self.message_user(request, f"{obj.username} can log in now.")
+        self.message_user(request, f"“{obj.username}” can log in now.")
         return self.response_post_save_add(request, obj)

@@ -9,7 +9,7 @@ MARKDOWN = "Markdown works: **bold**, lists, tables and links."
 LOCKSTEP = {"rounds.pacing": ["lockstep"]}
 
 ABOUT = [
-    Field("title", "Title", "Participants see it too, so do not give the design away."),
+    Field("title", "Title", "Participants see it: keep the design out."),
     Field(
         "language",
         "Language",

@@ -2,7 +2,7 @@ import { poll } from "../admin/poll.js";
 import { byId, clock, html, number, stat, svg } from "./drawing.js";
 import { showEvents } from "./events.js";
 import { drawGraph } from "./graph.js";
-import { giveOrder } from "./orders.js";
+import { giveOrder, leftOut } from "./orders.js";
 import { drawRounds } from "./rounds.js";
 import { scaleFor } from "./scales.js";
 
@@ -36,6 +36,7 @@ function show(state) {
   byId("banner").hidden = !state.message;
   byId("banner-text").textContent = state.message;
   byId("join").hidden = !state.lobbyOpen;
+  say("left-out", leftOut(state) && `A start now would leave people out: ${leftOut(state)}.`);
   showControls(state);
   showCounts(state);
   showGroups(state);

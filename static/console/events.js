@@ -7,11 +7,12 @@ const ORDERS = {
   extend: "added time",
   advance: "ended the round",
   remove: "removed",
-  message: "changed the message",
+  message: "sent a message",
   abort: "aborted the session",
 };
 
-function sentence({ kind, actor, group, participant }) {
+function sentence({ kind, actor, group, participant, detail }) {
+  if (kind === "message" && !detail) return `${actor} took the message down`;
   const plain = kind.replaceAll("_", " ");
   const what = actor ? `${actor} ${ORDERS[kind] ?? plain}` : plain[0].toUpperCase() + plain.slice(1);
   return [what, participant, group && `(group ${group})`].filter(Boolean).join(" ");

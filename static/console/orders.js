@@ -9,3 +9,9 @@ export async function giveOrder(address, token, fields) {
     return "The server did not answer. Check the event log before you try again.";
   }
 }
+
+/** Whom a start at this moment would leave without a seat, or "". */
+export function leftOut({ canStart, rolling, reading, asleep }) {
+  const parts = [reading && `${reading} still reading`, asleep && `${asleep} asleep or offline`];
+  return canStart && !rolling ? parts.filter(Boolean).join(", ") : "";
+}

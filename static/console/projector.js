@@ -1,6 +1,6 @@
 import { poll } from "../admin/poll.js";
 import { ascending, byId, clock, number, quantile, stat, tally, wording } from "./drawing.js";
-import { giveOrder } from "./orders.js";
+import { giveOrder, leftOut } from "./orders.js";
 import { drawRounds } from "./rounds.js";
 import { scaleFor } from "./scales.js";
 
@@ -29,6 +29,7 @@ function show(state) {
     const count = state.waiting + state.seated;
     write("head-count", number(count));
     write("head-words", count === 1 ? "person is here" : "people are here");
+    write("left-out", leftOut(state) && `Not in yet: ${leftOut(state)}.`);
     write("lobby-timer", state.timer ? `${clock(state.timer.seconds)} ${state.timer.label}` : "");
   } else {
     only("playing");

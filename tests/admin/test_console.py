@@ -26,6 +26,22 @@ def test_groups_count_who_is_present_answered_and_gone(ada):
     assert shown["focus"]["awaited"] == ["p0004", "p0005"]
 
 
+def test_rounds_are_numbered_as_on_participants_pages(ada):
+    table = running(ada.user)
+    assert state(ada, table)["phase"] == "Round 1 of 4"
+    table.answer(1, 2, 3, 4)
+    assert state(ada, table)["phase"] == "Round 2 of 4"
+
+
+@pytest.mark.parametrize(("instructions", "counts"), [("", (2, 1, 0)), ("Read this.", (0, 0, 2))])
+def test_the_lobby_counts_those_whom_a_start_would_leave_out(ada, instructions, counts):
+    table = StoredTabletop(10, {"owner": ada.user}, instructions=instructions)
+    table.join(3)
+    table.drop(3)
+    shown = state(ada, table)
+    assert (shown["waiting"], shown["asleep"], shown["reading"]) == counts
+
+
 def test_the_focus_has_the_real_graph_and_every_round_so_far(ada):
     table = running(ada.user)
     table.answer(1, 2, 3, 4)

@@ -4,7 +4,7 @@ from typing import Any
 
 from experiments.admin.status import status_of
 from experiments.engine.lobby import people_needed
-from experiments.engine.records import Group
+from experiments.engine.records import Group, Stage
 from experiments.engine.schedule import Step
 from experiments.engine.state import State
 
@@ -27,6 +27,8 @@ def overview(state: State, now: float) -> dict[str, Any]:
         "seats": state.setup.size,
         "arrived": len(state.people),
         "waiting": len(state.waiting),
+        "asleep": len(state.lobby) - len(state.waiting),
+        "reading": _reading(state),
         "seated": len(state.seated),
         "playing": playing,
         "answered": sum(_answered(state, group) for group in state.running.values()),
@@ -44,9 +46,17 @@ def group_rows(state: State, page: int, now: float) -> list[dict[str, Any]]:
 
 
 def step_name(steps: list[Step], step: Step) -> str:
-    name = "Review" if step.round is None else f"Round {step.round}" if step.round else "Round 0, alone"
+    """Rounds are counted from 1, as on participants' pages."""
+    rounds = 1 + max(other.round or 0 for other in steps)
+    name = "Review" if step.round is None else f"Round {step.round + 1} of {rounds}"
     blocks = steps[-1].block + 1
     return name if blocks == 1 else f"{name} · question {step.block + 1} of {blocks}"
+
+
+def _reading(state: State) -> int:
+    """Those who have consented and are connected, but have yet to reach the lobby."""
+    people = state.people.values() if state.progress.lobby_open else ()
+    return len([1 for person in people if person.stage is Stage.INTRO and person.away_since is None])
 
 
 def _group_row(state: State, group: Group, now: float) -> dict[str, Any]:

@@ -82,7 +82,7 @@ def projector_state(request: HttpRequest, session: Session) -> HttpResponse:
     with observe(session) as state:
         shown = overview(state, time.time())
     if shown["ended"]:
-        # Answers no longer change, though people who come and go still move the revision.
+        # Answers no longer change, though the exit survey still moves the revision.
         job = jobs_of(summarise, session).last() or request_job(summarise, session)
         if job.status in Job.UNFINISHED:
             dispatch()
