@@ -3,6 +3,8 @@
 Everything is in units of the innate answers' standard deviation.
 """
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 from scipy import sparse, special
 
@@ -10,6 +12,7 @@ from analysis.opinion.dynamics import Dynamics, self_weights
 
 _BLOCK = 16  # Columns that pass through the graph together: one cache line of float32 for each person.
 _SKETCH = 16_384  # On larger graphs, rows of B are hashed to this length; variances stay within about 1%.
+_LARGE = 0.01  # Of a row's length. Entries above it are multiplied exactly, even in a hashed row.
 _GRID = (np.arange(200) + 0.5) / 200
 
 
@@ -33,6 +36,23 @@ def likely_alpha(alpha: np.ndarray, roughness: float) -> tuple[np.ndarray, np.nd
         np.where(unknown, centre, np.interp(alpha, _GRID, means)),
         np.where(unknown, spread, np.interp(alpha, _GRID, variances)),
     )
+
+
+@dataclass(frozen=True)
+class Loadings:
+    """A row for each of some people, whose inner products are their covariances, apart from drift and noise.
+
+    Two large entries that hashed to one place would make strangers look like twins, so the products of
+    large entries are taken out again and replaced by the true ones.
+    """
+
+    rows: np.ndarray
+    large: sparse.csr_array
+    large_hashed: sparse.csr_array
+
+    def products(self, other: "Loadings") -> np.ndarray:
+        correction = self.large @ other.large.T - self.large_hashed @ other.large_hashed.T
+        return (self.rows @ other.rows.T + correction.toarray()).astype(float)
 
 
 class Deviations:
@@ -61,8 +81,7 @@ class Deviations:
             entries = (rng.choice(np.array([-1, 1], np.float32), size), rng.integers(_SKETCH, size=size))
             self.sketch = sparse.csc_array((*entries, np.arange(size + 1)), shape=(_SKETCH, size))
 
-    def loadings(self, nodes: np.ndarray) -> np.ndarray:
-        """A row for each node, whose inner products are the covariances, apart from drift and noise."""
+    def loadings(self, nodes: np.ndarray) -> Loadings:
         blocks = []
         step = max(_BLOCK, 65_536 // self.size)
         for start in range(0, len(nodes), step):
@@ -72,14 +91,27 @@ class Deviations:
             shares, reach = self.dynamics.trace(asked)
             shares -= 1 / self.size
             parts = [shares, reach * self.alpha_error[:, None]] if self.alpha_error.any() else [shares]
-            blocks.append(
-                np.vstack([part if self.sketch is None else self.sketch @ part for part in parts]).T
-            )
-        return np.vstack(blocks)
+            blocks.append([self._hashed(part) for part in parts])
+        rows, large, large_hashed = (
+            [[part[kind].T for part in block] for block in blocks] for kind in range(3)
+        )
+        return Loadings(np.block(rows), *(sparse.block_array(x, format="csr") for x in (large, large_hashed)))
+
+    def _hashed(self, columns: np.ndarray) -> tuple[np.ndarray, sparse.csc_array, sparse.csc_array]:
+        """The columns hashed, their large entries, and those hashed."""
+        if self.sketch is None:
+            none = sparse.csc_array((1, columns.shape[1]), dtype=np.float32)
+            return columns, none, none
+        hashed = self.sketch @ columns
+        kept = np.flatnonzero(np.abs(columns) > _LARGE * np.linalg.norm(hashed, axis=0))
+        places = np.unravel_index(kept, columns.shape)
+        large = sparse.csc_array((columns[places], places), shape=columns.shape)
+        return hashed, large, self.sketch @ large
 
     def covariance(self, nodes: np.ndarray) -> np.ndarray:
-        loadings = self.loadings(nodes).astype(float)
-        return loadings @ loadings.T
+        loadings = self.loadings(nodes)
+        loadings = replace(loadings, rows=loadings.rows.astype(float))
+        return loadings.products(loadings)
 
     def covariance_with(self, nodes: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Between each deviation and a weighted sum of the nodes', through innate answers alone."""

@@ -29,13 +29,14 @@ def plan_optimal(
             require_equilibrium(adrift)
         # Rough alphas, cut off at 0, can leave a few people with no equilibrium. Theirs count as unknown.
         alpha = np.where(adrift, np.nan, alpha)
-    seed = int(rng.integers(2**32))
+    # People are chosen under one hash and weighed under another, so the choice cannot profit from its errors.
+    choosing, weighing = map(int, rng.integers(2**32, size=2))
     nodes = np.arange(len(alpha))
     if (budget := min(budget, MAX_ASKED)) < len(alpha):
-        nodes = np.sort(_choose(Deviations(sees, alpha, rounds, _DESIGN_ROUGHNESS, seed), budget, rng))
+        nodes = np.sort(_choose(Deviations(sees, alpha, rounds, _DESIGN_ROUGHNESS, choosing), budget, rng))
     covariances, drifts = [], []
     for roughness in ROUGHNESS:
-        deviations = Deviations(sees, alpha, rounds, roughness, seed)
+        deviations = Deviations(sees, alpha, rounds, roughness, weighing)
         covariances.append(deviations.covariance(nodes))
         drifts.append(deviations.drift[nodes])
     return OptimalPlan("optimal", nodes, np.array(covariances), np.array(drifts))
@@ -56,8 +57,9 @@ def _choose(design: Deviations, budget: int, rng: np.random.Generator) -> np.nda
         count = length * stage // stages - len(shortlist)
         added = np.argpartition(promise, -count)[-count:]
         shortlist = np.append(shortlist, added)
-        blocks.append(np.column_stack([design.loadings(added), drift[added].astype(np.float32)]))
-        across = np.vstack([block @ blocks[-1].T for block in blocks]).astype(float)
+        blocks.append(design.loadings(added))
+        across = np.vstack([block.products(blocks[-1]) for block in blocks])
+        across += np.outer(drift[shortlist], drift[added])
         across[-count:] += _DESIGN_NOISE**2 * np.eye(count)
         covariance = np.hstack([np.vstack([covariance, across[:-count].T]), across])
         if stage < stages:

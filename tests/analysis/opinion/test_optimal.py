@@ -19,13 +19,25 @@ def rng():
 
 
 @pytest.mark.parametrize("rounds", [None, 0, 2])
-@pytest.mark.parametrize(("sketch", "tolerance"), [(1000, 1e-4), (299, 0.3)])
+@pytest.mark.parametrize(("sketch", "tolerance"), [(1000, 1e-4), (299, 0.05)])
 def test_covariances_match_the_dense_ones(rng, monkeypatch, rounds, sketch, tolerance):
     monkeypatch.setattr(deviations, "_SKETCH", sketch)
     graph, alpha, nodes = regular_graph(300, 4, rng), rng.random(300), np.arange(20)
     rows = simulate(graph, alpha, np.eye(300), rounds)[nodes] - 1 / 300
     found = Deviations(sees_matrix(graph), alpha, rounds, 0, seed=0).covariance(nodes)
     assert np.linalg.norm(found - rows @ rows.T) < tolerance * np.linalg.norm(found)
+
+
+def test_a_large_budget_still_helps_where_rows_are_hashed(rng, monkeypatch):
+    monkeypatch.setattr(deviations, "_SKETCH", 1024)
+    graph, alpha, innate = regular_graph(3000, 10, rng), rng.random(3000), rng.normal(size=(3000, 60))
+    expressed = simulate(graph, alpha, innate)
+
+    def error(budget):
+        plan = plan_sample(graph, alpha, budget, seed=0)
+        return np.abs([plan.estimate(y).value for y in expressed[plan.nodes].T] - innate.mean(axis=0)).mean()
+
+    assert error(300) < 0.6 * error(30)
 
 
 def test_each_posterior_is_dense_generalised_least_squares(rng):
