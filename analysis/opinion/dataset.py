@@ -31,6 +31,8 @@ class Dataset:
     answered: np.ndarray
     """False where a value is missing or was carried forward."""
     shown: np.ndarray
+    approximate: np.ndarray
+    """By series: whether `shown` rests on the neighbours' answers of the same round, for want of earlier."""
     ties: Ties | None = None
 
     @cached_property
@@ -102,6 +104,7 @@ def build_dataset(tables: Tables) -> Dataset:
         by_round(answers["value"], np.nan),
         by_round(real, False),
         by_round(answers["shown"].where(rounds > 0), np.nan),
+        np.zeros(len(keys), bool),
     )
     return _with_social_information(data, tables)
 
@@ -150,6 +153,14 @@ def _describe_trials(trials: pd.DataFrame, answers: pd.DataFrame, trial: np.ndar
     return trials.join(grouped.first()).fillna({"arm": ""})
 
 
+def _refuse_early_rounds(edges: pd.DataFrame, last_round: int) -> None:
+    if edges["round"].min() == 0 < edges["round"].max() == last_round - 1:
+        raise InputError(
+            f"{edges.attrs.get('name', 'The edges')}: the rounds start with the independent answer and stop "
+            "before the last. An edge's round is that of the answer given after seeing it, so add 1 to them."
+        )
+
+
 def _with_social_information(data: Dataset, tables: Tables) -> Dataset:
     """Fills in what people saw, for each round of a trial in which the table does not say."""
     arms, mapping = data.trials["arm"], tables.mapping
@@ -158,14 +169,20 @@ def _with_social_information(data: Dataset, tables: Tables) -> Dataset:
     social = ~arms.isin(mapping.control).to_numpy()[data.trial]
     ties = None
     if tables.edges is not None and len(data.trial):
+        _refuse_early_rounds(tables.edges, data.value.shape[1] - 1)
         ties = read_ties(tables.edges, data.people, data.trials, data.person, data.trial, social)
     shown = np.where(social[:, None], data.shown, np.nan)
+    begun, approximate = np.isfinite(data.trial_mean(data.innate))[data.trial], data.approximate.copy()
     for number in range(1, shown.shape[1]):
         unsaid = social & np.isnan(data.trial_mean(shown[:, number]))[data.trial]
         if unsaid.any() and (ties or mapping.others):
-            before = data.value[:, number - 1]
+            before, now = data.value[:, number - 1], data.value[:, number]
+            # Where only first and final answers were kept, the final ones stand in, as in Das et al. (2013).
+            skipped = unsaid & begun & np.isnan(data.trial_mean(before))[data.trial]
+            approximate |= skipped & np.isfinite(now)
+            before = np.where(skipped, now, before)
             seen = ties.mean_seen(number, before) if ties else mean_of_others(before, data.trial)
             shown[unsaid, number] = seen[unsaid]
     if mapping.others and not ties:
         ties = ties_to_everyone(data.trial, social)
-    return replace(data, shown=shown, ties=ties)
+    return replace(data, shown=shown, approximate=approximate, ties=ties)

@@ -89,7 +89,8 @@ def analyze_tables(tables: Tables, seed: int = 0, progress: Progress = lambda *_
         np.copyto(held_out_alpha, split.alpha, where=split.held_out[data.trial] & split.informed)
 
     progress(0.8, "Describing the crowd")
-    rounds, shares = crowd.by_round(data), influence(data, alphas.mean)
+    rounds = crowd.by_round(data)
+    shares = influence(data, alphas.mean) if len(readings.series) else np.full(len(data.trial), np.nan)
     return Findings(
         alpha=_alpha_table(data, alphas, revisions.kept, ratios, shares),
         estimates=_estimates_table(data, debiased),

@@ -35,7 +35,7 @@ def invert(
 ) -> Inverted:
     """Inverts the trials marked in `trials`. `alpha` and `alpha_sd` are by series."""
     result = Inverted(np.full(len(trials), np.nan), np.full(len(trials), np.nan))
-    usable = (data.answered & np.isfinite(data.shown))[:, 2:]
+    usable = (data.answered & np.isfinite(data.shown) & ~data.approximate[:, None])[:, 2:]
     told = data.trial_mean(usable.any(axis=1).astype(float)) > 0
     present = trials[data.trial] & np.isfinite(data.final) & (data.last_round[data.trial] > 0)
     # Noise is measured against the variance of innate answers, for which that of the final ones stands in.
@@ -125,4 +125,5 @@ def _predict(
     # The deviations sum to zero under this fit, so the fitted mean is also the mean of the predictions.
     variance = ratio(np.maximum(total(observed * on_observed) - mean * lo - slope * do, 0), size - 1)
     result.mean[trials] = centre + unit * mean
-    result.error[trials] = unit * np.sqrt(variance * np.maximum(ratio(dd, determinant) - 1 / size, 0))
+    asked = np.bincount(data.trial)[trials]  # Those who left count toward the innate mean too.
+    result.error[trials] = unit * np.sqrt(variance * np.maximum(ratio(dd, determinant) - 1 / asked, 0))

@@ -60,7 +60,16 @@ def play_groups(design: Design, arm: Arm, size: int, groups: int, dropouts: floa
     trial = np.repeat(np.arange(len(trials)), size)
     person = trial // len(questions) * size + np.arange(len(trial)) % size
     people = pd.DataFrame({"group": np.arange(groups).repeat(size), "participant": np.arange(groups * size)})
-    data = Dataset(people, trials, person, trial, value, answered, np.full_like(value, np.nan))
+    data = Dataset(
+        people,
+        trials,
+        person,
+        trial,
+        value,
+        answered,
+        np.full_like(value, np.nan),
+        np.zeros(len(trial), bool),
+    )
     return Played(data, sum((game.pay for game in games), Decimal(0)) / (groups * size))
 
 

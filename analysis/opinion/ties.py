@@ -47,6 +47,7 @@ def read_ties(
         return None
     viewer, source = (_find(edges, column, people) for column in ("viewer", "source"))
     known = (viewer >= 0) & (source >= 0)
+    _refuse_lost_zeros(edges[~known], people)
     if not known.any():
         cause = f"{edges['viewer'].iloc[0]!r} and the other ids match no pair of participants."
         raise cell_error(edges, edges.index[0], "viewer", cause)
@@ -80,6 +81,19 @@ def _find(edges: pd.DataFrame, column: str, people: pd.DataFrame) -> np.ndarray:
     if (edges["group"] == "").all():
         raise InputError("The edges need a 'group' column, because participants' ids repeat across groups.")
     return pd.MultiIndex.from_frame(people).get_indexer(pd.MultiIndex.from_frame(edges[["group", column]]))
+
+
+def _refuse_lost_zeros(unmatched: pd.DataFrame, people: pd.DataFrame) -> None:
+    """pandas and spreadsheets turn 007 into 7, which would silently drop that person's edges."""
+    ids = set(people["participant"])
+    by_number = {name.lstrip("0"): name for name in ids if name.isdecimal()}
+    for column in ("viewer", "source"):
+        for row, name in unmatched[column].drop_duplicates().items():
+            if name not in ids and name.isdecimal() and (twin := by_number.get(name.lstrip("0"))):
+                cause = (
+                    f"{name!r} is {twin!r} in the answers. Keep ids as text in both (in pandas, dtype=str)."
+                )
+                raise cell_error(unmatched, row, column, cause)
 
 
 def _marks(rows: np.ndarray, columns: np.ndarray, size: int) -> sparse.csr_array:

@@ -111,3 +111,32 @@ def test_a_data_frame_is_left_as_it_was():
     before = answers.copy()
     assert len(analyze(answers).alpha) == 12
     pd.testing.assert_frame_equal(answers, before)
+
+
+def test_first_and_final_answers_with_a_graph_are_enough():
+    planted = plant(1, noise=0)
+    answers = planted.answers.drop(columns="shown").query("round in (0, 3)")
+    found = analyze(answers, edges=planted.edges)
+    assert np.median(np.abs(found.alpha["alpha"] - planted.alpha)) < 0.02
+    means = found.estimates
+    errors = means[["debiased_mean", "final_mean"]].sub(means["innate_mean"], axis=0).abs().mean()
+    assert 5 * errors["debiased_mean"] < errors["final_mean"]
+    blind = analyze(answers.query("round == 3 or question > 0"), edges=planted.edges).estimates
+    assert blind["debiased_mean"][0] == pytest.approx(means["debiased_mean"][0])
+
+
+def test_edges_numbered_a_round_early_are_refused(tmp_path):
+    with pytest.raises(InputError, match="add 1 to them"):
+        load(tmp_path, THREE, "round,viewer,source\n0,b,c\n1,c,b\n")
+
+
+def test_an_id_that_lost_its_zeros_in_the_edges_is_named(tmp_path):
+    with pytest.raises(InputError, match="row 3, column 'source': '7' is '007' in the answers"):
+        load(tmp_path, THREE, "viewer,source\nb,c\nb,7\n")
+
+
+def test_without_any_alpha_there_is_no_influence():
+    planted = plant(1, people=12)
+    found = analyze(planted.answers.query("round == 3"), edges=planted.edges)
+    assert found.alpha["influence"].isna().all()
+    assert found.centralisation.empty

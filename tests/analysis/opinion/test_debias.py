@@ -84,3 +84,12 @@ def test_the_sparse_inversion_matches_the_dense_predictor():
     covariance = spread @ innate_covariance @ spread.T + 0.1**2 * np.eye(size)
     expected = (innate_covariance @ spread.T @ np.linalg.solve(covariance, data.final)).mean()
     assert found.mean[0] == pytest.approx(expected, rel=1e-5)
+
+
+def test_the_interval_allows_for_those_who_left():
+    covered = []
+    for seed in range(6):
+        answers = plant(seed, people=60, noise=0).answers
+        means = analyze(answers.query("participant >= 12 or round == 0")).estimates
+        covered += means["innate_mean"].between(means["low"], means["high"]).tolist()
+    assert np.mean(covered) > 0.8
