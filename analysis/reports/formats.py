@@ -18,6 +18,11 @@ def number(value: float, digits: int = 3) -> str:
     return text.replace("-", "−")
 
 
+def decimals(value: float) -> str:
+    """Three decimal places, for figures of about 1 that are read side by side."""
+    return f"{value:z.3f}".replace("-", "−") if abs(value) < 10 else number(value)
+
+
 def percent(share: float, *, signed: bool = False) -> str:
     if not math.isfinite(share):
         return MISSING
@@ -29,6 +34,15 @@ def percent(share: float, *, signed: bool = False) -> str:
 
 def counted(count: int, singular: str, plural: str = "") -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def column_cells(column: pd.Series) -> list[str]:
+    """Small fractions line up on the decimal point, unless that would round one away."""
+    if pd.api.types.is_float_dtype(column):
+        sizes = column.abs()[column != 0].dropna()
+        if sizes.between(0.001, 10).all() and (sizes % 1).any():
+            return [decimals(value) for value in column.astype(float)]
+    return [cell(value) for value in column]
 
 
 def cell(value: Any) -> str:

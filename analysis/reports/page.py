@@ -17,13 +17,13 @@ import jinja2
 import pandas as pd
 
 from analysis.reports.figures import Chart, save_charts
-from analysis.reports.formats import cell
+from analysis.reports.formats import column_cells
 
 _STYLESHEET = (files("analysis.reports") / "templates" / "report.css").read_text(encoding="utf-8")
 _STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLESHEET.encode()).digest()).decode()
 # The file states this policy itself. A server must send it too, in place of one that forbids inline styles.
 CONTENT_SECURITY_POLICY = f"default-src 'none'; img-src data:; style-src 'sha256-{_STYLE_HASH}'"
-_LOOKS_NUMERIC = re.compile(r"[-+−–<>±$€£]? ?(\d|$)")
+_LOOKS_NUMERIC = re.compile(r"(?!\d+([a-zA-Z]|[-:]\d+)$)[-+−–<>±$€£]? ?(\d|$)")  # Not 1e or 11:45.
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,8 @@ class Table:
 
     @property
     def rows(self) -> list[list[str]]:
-        return [[cell(value) for value in row] for row in self.frame.head(self.limit).itertuples(index=False)]
+        columns = [column_cells(column) for _, column in self.frame.head(self.limit).items()]
+        return [list(row) for row in zip(*columns, strict=True)]
 
     @property
     def right_aligned(self) -> list[bool]:

@@ -43,6 +43,8 @@ def answers_by_round(findings: Findings) -> Iterator[Block]:
         "question"
     )
     values = panel(data)
+    if len(largest) > _QUESTIONS_DRAWN:
+        yield f"Drawn are {_QUESTIONS_DRAWN} of the {len(largest):,} questions, each in its largest group."
     for position, trial in enumerate(sorted(largest.index[:_QUESTIONS_DRAWN]), 1):
         yield _convergence(findings, trial, values[data.series_of(trial)], f"answers-by-round-{position}")
     if len(findings.by_question):
@@ -162,9 +164,11 @@ def how_people_revised(findings: Findings) -> Iterator[Block]:
         axes.invert_yaxis()
         axes.grid(False)
         figure.legend(loc="outside upper center", ncols=4)
-    yield Chart(
-        "revisions", figure, "Each move from a person's previous answer, relative to what they were shown."
+    caption = (
+        "Each move from a person's previous answer, relative to what they were shown. After round 1, even "
+        "someone who follows the model exactly often moves away, because their first answer still pulls."
     )
+    yield Chart("revisions", figure, caption)
     headings = {"arm": "Arm", "round": "Round", "n": "Revisions"}
     headings |= {move: label for move, (label, _) in zip(MOVES, _MOVE_LOOKS, strict=True)}
     headings["weight_on_others"] = "Median weight on others"

@@ -8,7 +8,7 @@ import pandas as pd
 from analysis.opinion.findings import Findings
 from analysis.opinion.prediction import ERROR_CAP, PREDICTORS
 from analysis.reports.figures import BLUE, MUTED, SKY, Chart, canvas
-from analysis.reports.formats import counted, number, percent
+from analysis.reports.formats import counted, decimals, number, percent
 from analysis.reports.page import Block, Note
 from analysis.reports.session.layout import table
 
@@ -20,10 +20,13 @@ def alpha(findings: Findings) -> Iterator[Block]:
     people = findings.alpha[findings.alpha["identifiable"]]
     if people.empty:
         return
-    text = "Alpha is the weight that a person keeps on their own first answer: high means stubborn."
+    text = (
+        "Alpha is the weight that a person keeps on their own first answer: high means stubborn. The paper's "
+        "ratio is the estimate of Das et al. (2013), from one question's first and final answers."
+    )
     if unknown := findings.alpha["alpha"].count() - len(people):
         text += (
-            f" It is not identifiable for {counted(unknown, 'person', 'people')}, who never revised while "
+            f" Alpha is not identifiable for {counted(unknown, 'person', 'people')}, who never revised while "
             "disagreeing with what they saw; alpha.csv gives them the population's value."
         )
     yield text
@@ -35,15 +38,17 @@ def alpha(findings: Findings) -> Iterator[Block]:
         yield _held_out(findings.held_out)
         yield prediction_verdict(findings)
         caption = (
-            "The fitted response lets people remember earlier rounds and discount far-out values, if the "
-            "other questions show that they do."
+            "Own alpha is the estimator of alpha.csv, fitted without the question. The fitted response also "
+            "lets people remember earlier rounds and discount far-out values, if the other questions show "
+            "that they do; it is in no output file."
         )
         headings = {
             "predictor": "Predictor",
             "error": "Mean error",
             "standard_error": "SE of its lead over one alpha",
         }
-        yield table(findings.held_out, headings, caption, predictor=PREDICTORS.__getitem__)
+        formats = {"predictor": PREDICTORS.__getitem__, "error": decimals, "standard_error": decimals}
+        yield table(findings.held_out, headings, caption, 30, **formats)
     else:
         yield Note(
             "With one question there is nothing to hold out, and these alphas describe that question only."
@@ -52,11 +57,12 @@ def alpha(findings: Findings) -> Iterator[Block]:
 
 def prediction_verdict(findings: Findings) -> str:
     rows = findings.held_out.set_index("predictor")
-    ours, paper, pooled = rows.loc[["personal_response", "paper", "pooled"], "error"]
+    ours, paper, pooled = rows.loc[["personal", "paper", "pooled"], "error"]
     personal = pooled - rows.at["personal", "error"] > 2 * rows.at["personal", "standard_error"]
     return (
-        f"Final answers to held-out questions are predicted to within {number(ours)} spreads on average, "
-        f"against {number(paper)} for the paper's ratio and {number(pooled)} for one alpha for everyone. "
+        f"A person's own alpha, from their other questions, misses their final answer by {decimals(ours)} "
+        f"spreads on average, against {decimals(pooled)} for one alpha for everyone and {decimals(paper)} "
+        "for the single-question ratio of Das et al. "
         + (
             "Differences between people carry over to other questions."
             if personal
@@ -120,10 +126,11 @@ def _held_out(held_out: pd.DataFrame) -> Chart:
         "pooled": "One alpha",
         "personal": "Own alpha",
     }
+    names["pooled_response"] = "One alpha and\nfitted response"
     names["personal_response"] = "Own alpha and\nfitted response"
     errors = held_out.set_index("predictor")["error"][list(names)]
     with canvas() as (figure, axes):
-        bars = axes.barh(list(names.values()), errors, color=[MUTED] * 3 + [SKY, BLUE], height=0.6)
+        bars = axes.barh(list(names.values()), errors, color=[MUTED] * 3 + [BLUE, SKY, SKY], height=0.6)
         axes.bar_label(bars, [f"{error:.3f}" for error in errors], padding=3)
         axes.set(title="Predicting a held-out question", xlabel="Mean error, in spreads")
         axes.margins(x=0.18)

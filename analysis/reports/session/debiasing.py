@@ -8,11 +8,12 @@ import pandas as pd
 from analysis.opinion.findings import Findings
 from analysis.opinion.grouped import grouped_sd
 from analysis.reports.figures import BLUE, GREEN, INK, VERMILION, WIDE, Chart, canvas
-from analysis.reports.formats import counted, number, percent
+from analysis.reports.formats import counted, decimals, number, percent
 from analysis.reports.page import Block, Note
 from analysis.reports.session.layout import short, table
 
 _ROWS_DRAWN, _REACH = 12, 3.0
+_ENOUGH_CASES = 10
 
 
 def debiased_mean(findings: Findings) -> Iterator[Block]:
@@ -60,9 +61,12 @@ def verdict(findings: Findings) -> Note:
         for column in ("debiased_mean", "final_mean")
     )
     text = (
-        f"Where a correction was made, the debiased mean missed the innate mean by {number(ours, 2)} "
-        f"spreads on average, and the plain final mean by {number(plain, 2)}; {used}."
+        f"Where a correction was made, the debiased mean missed the innate mean by {decimals(ours)} "
+        f"spreads on average, and the plain final mean by {decimals(plain)}; {used}."
     )
+    if len(checked) < _ENOUGH_CASES and plain / 2 < ours < 2 * plain:
+        text += " So few cases cannot show which is better."
+        return Note(text + coverage)
     return Note(text + coverage, "good" if ours < plain else "warning")
 
 
@@ -70,6 +74,7 @@ def _means(findings: Findings) -> Iterator[Chart]:
     data, estimates = findings.data, findings.estimates
     unit = pd.Series(data.spread).fillna(pd.Series(grouped_sd(data.final, data.trial, len(estimates))))
     drawn = estimates[(unit > 0) & estimates["debiased_mean"].notna() & (data.social | ~data.social.any())]
+    cases = len(drawn)
     if (drawn := drawn.head(_ROWS_DRAWN)).empty:
         return
     columns = ["truth", "innate_mean", "final_mean", "debiased_mean", "low", "high"]
@@ -103,6 +108,8 @@ def _means(findings: Findings) -> Iterator[Chart]:
         )
         figure.legend(loc="outside upper center", ncols=4)
     caption = f"Anything beyond {number(_REACH)} spreads is drawn at that distance."
+    if cases > len(drawn):
+        caption = f"The first {len(drawn)} of {cases:,} cases. {caption}"
     if drawn["innate_mean"].isna().any():
         caption += " A question without first answers is centred on its debiased mean."
     yield Chart("means", figure, caption)

@@ -39,7 +39,7 @@ def summary(findings: Findings) -> Iterator[Block]:
         "Group": answers["group"].nunique(),
         "Question": answers["question"].nunique(),
     }
-    counts["Revision"] = answers["round"].max()
+    counts["Revision round"] = answers["round"].max()
     facts = [(number(count), label + "s" * int(count != 1)) for label, count in counts.items()]
     if len(known := findings.alpha["alpha"][findings.alpha["identifiable"]]):
         facts.append((number(known.median(), 2), "Median alpha"))
