@@ -97,7 +97,9 @@ def _sample(lines: list[str], separator: str) -> tuple[list[list[str]], list[int
     if separator == SPACES:
         rows = [[] if line.lstrip().startswith("#") else line.split() for line in lines[:SAMPLE_ROWS]]
         return rows, list(range(SAMPLE_ROWS))
-    reader = csv.reader((line[:100_000] for line in lines), delimiter=separator, skipinitialspace=True)
+    # The csv module refuses a huge cell. A line of many cells stays whole, or columns would go uncounted.
+    cut = (line if line.count(separator) > 100 else line[:100_000] for line in lines)
+    reader = csv.reader(cut, delimiter=separator, skipinitialspace=True)
     rows, line_counts = [], [0]
     try:
         for row in islice(reader, SAMPLE_ROWS):

@@ -1,8 +1,9 @@
 """The one table reader: CSV, TSV, edge lists and Excel workbooks, as people save them."""
 
 import io
+import os
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
@@ -53,9 +54,9 @@ def read_table(
     expected = {column_key(column) for column in (*required, *(names or ()))}
     read_cells = _workbook_cells if is_workbook(data) else _text_cells
     cells, layout = read_cells(data, name, expected, names is not None)
-    del data
-    cells.index = pd.RangeIndex(layout.start + 1, layout.start + 1 + len(cells))
-    frame = _tidy(cells, layout, names or (), name)
+    raw = deque(column.to_numpy() for _, column in cells.items())  # Each is freed once it is cleaned.
+    del data, cells
+    frame = _tidy(raw, layout, names or (), name)
     frame.attrs.update(name=name, separator=layout.separator, has_header=layout.has_header)
     require(frame, required)
     return frame
@@ -70,15 +71,14 @@ def require(frame: pd.DataFrame, columns: Sequence[str]) -> None:
         raise InputError(f"{name} has no column {' or '.join(missing)}. Its columns are: {found}.")
 
 
-def _read_bytes(source: str | Path | BinaryIO, name: str) -> bytes:
+def _read_bytes(source: str | Path | BinaryIO, name: str, size: int = 0) -> bytes:
     if isinstance(source, str | Path):
         try:
             with open(source, "rb") as file:
-                return _read_bytes(file, name)
+                return _read_bytes(file, name, os.fstat(file.fileno()).st_size)
         except OSError as error:
             raise InputError(f"Cannot read {source}: {error.strerror}.") from error
-    data = source.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
+    if size > MAX_BYTES or len(data := source.read(MAX_BYTES + 1)) > MAX_BYTES:
         raise InputError(f"{name} is larger than the limit of {MAX_BYTES // 10**6} MB.")
     return data
 
@@ -137,17 +137,17 @@ def _workbook_cells(
     return best
 
 
-def _tidy(cells: pd.DataFrame, layout: Layout, names: Sequence[str], name: str) -> pd.DataFrame:
+def _tidy(raw: deque[np.ndarray], layout: Layout, names: Sequence[str], name: str) -> pd.DataFrame:
     """Names the columns, and keeps the rows and columns that hold data."""
-    first_row = cells.iloc[0].tolist()
-    columns, filled = zip(*(_clean(cells.pop(position)) for position in list(cells.columns)), strict=True)
+    first_row, rows = [column[0] for column in raw], layout.start + 1 + np.arange(len(raw[0]))
+    columns, filled = zip(*(_clean(raw.popleft()) for _ in first_row), strict=True)
     keep = _data_rows(columns, filled, layout)
     spare_names = iter(names)
     table = []
     for position, (header, column) in enumerate(zip(first_row, columns, strict=True)):
         used = filled[position] & keep
         if position >= layout.width and used.any() and layout.has_header:
-            raise _too_many_cells(name, cells.index[used.argmax()], layout)
+            raise _too_many_cells(name, rows[used.argmax()], layout)
         key = column_key(cell_text(header) or header) if layout.has_header else ""
         if not key and used.any():
             key = column_key(("" if layout.has_header else next(spare_names, "")) or f"column_{position + 1}")
@@ -155,12 +155,12 @@ def _tidy(cells: pd.DataFrame, layout: Layout, names: Sequence[str], name: str) 
             table.append((key, column[keep]))
     if twice := [key for key, count in Counter(key for key, _ in table).items() if count > 1]:
         raise InputError(f"{name}, row {layout.start + 1}: two columns are named {twice[0]!r}. Rename one.")
-    return pd.DataFrame(dict(table), index=pd.Index(cells.index.to_numpy()[keep]), copy=False)
+    return pd.DataFrame(dict(table), index=pd.Index(rows[keep]), copy=False)
 
 
-def _clean(column: pd.Series) -> tuple[ExtensionArray, np.ndarray]:
+def _clean(column: np.ndarray) -> tuple[ExtensionArray, np.ndarray]:
     """The column's text, and where it has any. Each distinct cell is looked at once."""
-    codes, distinct = pd.factorize(column.to_numpy())
+    codes, distinct = pd.factorize(column)
     texts = pd.array([cell_text(cell) for cell in distinct], dtype=_TEXT)
     return texts.take(codes), ~texts.isna()[codes]
 

@@ -232,3 +232,10 @@ def test_random_text_gives_a_table_or_an_input_error():
         assert frame.notna().any(axis=1).all()
         read_well += 1
     assert read_well > 200
+
+
+def test_a_header_of_many_long_names_is_read_whole():
+    names = [f"a_rather_long_column_name_{number}" for number in range(5_000)]
+    text = ",".join(names) + "\n" + f"{','.join(['1'] * len(names))}\n" * 2
+    frame = read_table(io.BytesIO(text.encode()))
+    assert list(frame.columns) == names and len(frame) == 2
