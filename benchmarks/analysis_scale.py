@@ -4,13 +4,12 @@ The floor is a process that only imports pandas and reads the same files.
 """
 
 import argparse
-import os
-import subprocess
 import sys
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from benchmarks.processes import run_python
 
 FLOOR = "import sys, pandas; [pandas.read_csv(f'{sys.argv[1]}/{name}.csv') for name in ('answers', 'edges')]"
 
@@ -34,12 +33,10 @@ def write(folder, shape):
 
 def run(*arguments):
     """Seconds, CPU seconds and peak megabytes."""
-    start = time.perf_counter()
-    with subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{arguments} failed")
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    done = run_python(*arguments)
+    if done.status:
+        sys.exit(done.output)
+    return done.wall, done.cpu, done.megabytes
 
 
 def main():

@@ -11,7 +11,7 @@ from time import perf_counter
 
 import psutil
 
-from benchmarks.features.files import CLAIMS, CONTRIBUTORS, CROWD, EDGES, STUDY
+from benchmarks.features.files import CLAIMS, COLUMNS, CONTRIBUTORS, CROWD, EDGES, STUDY
 from benchmarks.features.site import LISTS
 from benchmarks.features.timing import Cost, Feature
 from benchmarks.live.players import require
@@ -88,7 +88,7 @@ def _analysing(site):
 
     return [
         ("analyze, export", CROWD, lambda: f"analyze {site.export} --out results", page),
-        ("analyze, one table", CROWD, lambda: f"analyze {files.answer_table} --out table", page),
+        ("analyze, one table", f"{COLUMNS} columns", lambda: f"analyze {files.wide_table} --out table", page),
         ("power", "groups of 20", lambda: f"power becker-2017 --sizes {20 * scale}", "%"),
         ("replicate, reduced", "2,000 nodes, 10 runs", lambda: _replicate(scale), page),
         ("quality infer", CLAIMS, quality("infer"), page),

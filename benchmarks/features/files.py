@@ -15,6 +15,7 @@ from tests.support.designs import design
 
 PEOPLE, QUESTIONS, CONTRIBUTORS, NODES, DEGREE, PIXELS = 125, 10, 1_200, 4_000, 5, 1_200_000
 CROWD, STUDY, CLAIMS = f"{PEOPLE} people", f"{QUESTIONS} questions", f"{CONTRIBUTORS:,} contributors"
+COLUMNS = 200
 EDGES = f"{NODES * DEGREE:,} edges"
 
 
@@ -66,6 +67,13 @@ class Files:
     @cached_property
     def answer_table(self):
         return _table("answers.csv", self.planted.answers)
+
+    @cached_property
+    def wide_table(self):
+        """The answers among many other columns, as survey platforms export them."""
+        answers = plant(self.seed, people=PEOPLE).answers
+        others = pd.DataFrame(self.rng.integers(1, 8, (len(answers), COLUMNS * self.scale)))
+        return _table("wide.csv", answers.join(others.add_prefix("scale_item_")))
 
     @cached_property
     def crowd(self):
