@@ -34,6 +34,12 @@ def secret_for_verifying(session: Session) -> str:
     return _open(Credential.objects.filter(session=session, user__is_active=True).order_by("pk").last())
 
 
+def lacks_secret(session: Session) -> bool:
+    """Whether every visitor is turned away for want of one."""
+    needed = session.recruiter.verifies_with_secret(session.design.recruitment.settings)
+    return needed and not secret_for_verifying(session)
+
+
 def _open(credential: Credential | None) -> str:
     from cryptography.fernet import InvalidToken
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -13,7 +14,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from experiments.actions.credentials import forget_secret, own_secret, save_secret, secret_for_verifying
+from experiments.actions.credentials import forget_secret, lacks_secret, own_secret, save_secret
 from experiments.admin.join_link import join_link
 from experiments.admin.pages import render_session_page, session_page
 from experiments.admin.people import OUTCOMES
@@ -22,6 +23,7 @@ from experiments.engine.earnings import NO_FAULT
 from experiments.engine.records import Outcome
 from experiments.models import Enrolment, Session
 from experiments.recruiters.invitations import PARAMETER, Invitations, invitation
+from experiments.recruiters.payer import NotSent, Unsure
 from surveys.csv_files import write_csv
 from surveys.errors import InputError
 
@@ -42,7 +44,7 @@ def download(session: Session, name: str, write: Callable[[Path], object]) -> Ht
 
 @session_page("recruitment/", name="recruitment", tab="Recruitment", order=30, when=is_real)
 def recruitment(request: Any, session: Session) -> HttpResponse:
-    recruiter, options = session.recruiter, session.design.recruitment.settings
+    recruiter = session.recruiter
     exits = [
         {
             "outcome": outcome,
@@ -63,7 +65,7 @@ def recruitment(request: Any, session: Session) -> HttpResponse:
         "invitations": isinstance(recruiter, Invitations),
         "most_invitations": _most_invitations(session),
         "has_secret": bool(own_secret(session, request.user)),
-        "locked_out": recruiter.verifies_with_secret(options) and not secret_for_verifying(session),
+        "locked_out": lacks_secret(session),
     }
     return render_session_page(request, session, "admin/recruitment/page.html", context)
 
@@ -98,11 +100,26 @@ def secret(request: Any, session: Session) -> HttpResponse:
             messages.success(request, f"Your {name} is deleted from this session.")
         else:
             save_secret(session, request.user, request.POST.get("secret", ""))
-            messages.success(request, f"Your {name} is saved for this session.")
+            if trouble := _trouble_verifying(session, request.user):
+                messages.error(
+                    request, f"Your {name} is saved, but nobody can join while this lasts: {trouble}"
+                )
+            else:
+                messages.success(request, f"Your {name} is saved for this session.")
     except InputError as error:
         messages.error(request, str(error))
     back = "payments" if "payments" in request.POST else "recruitment"
     return redirect(reverse(f"admin:session_{back}", args=[session.pk]))
+
+
+def _trouble_verifying(session: Session, user: User) -> str:
+    """A mistyped token would otherwise show only once paid participants were being turned away."""
+    try:
+        if session.recruiter.verifies_with_secret(session.design.recruitment.settings):
+            session.recruiter.try_secret(own_secret(session, user))
+    except (NotSent, Unsure) as error:
+        return str(error)
+    return ""
 
 
 def _most_invitations(session: Session) -> int:

@@ -64,6 +64,9 @@ class Recruiter:
     def verifies_with_secret(self, options: Options) -> bool:
         return False
 
+    def try_secret(self, secret: str) -> None:
+        """Only if it `verifies_with_secret`. Raises NotSent or Unsure if visitors could not be verified."""
+
     def link_query(self, options: Options) -> str:
         """The join link's query, with the recruiter's own placeholders."""
         return ""

@@ -51,6 +51,9 @@ class Prolific(Recruiter):
     def verifies_with_secret(self, options: Options) -> bool:
         return options.get("verify") == "submission"
 
+    def try_secret(self, secret: str) -> None:
+        find_submission(secret, "0" * 24)  # none is found, but a wrong token is refused first
+
     def link_query(self, options: Options) -> str:
         return "&".join(f"{name}={{{{%{name}%}}}}" for name in PARAMETERS)
 

@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from experiments.actions.control import give_order, observe
+from experiments.actions.credentials import lacks_secret
 from experiments.admin.console.focus import focus
 from experiments.admin.console.overview import GROUPS_PER_PAGE, group_rows, overview
 from experiments.admin.console.series import SUMMARY, summarise
@@ -30,6 +31,7 @@ def console(request: HttpRequest, session: Session) -> HttpResponse:
     if bots and bots.status in Job.UNFINISHED:
         dispatch()
     context = {"link": join_link(request, session), "bots": bots, "groups_per_page": GROUPS_PER_PAGE}
+    context["locked_out"] = lacks_secret(session)
     return render_session_page(request, session, "admin/sessions/console.html", context)
 
 

@@ -236,6 +236,16 @@ def test_another_researchers_session_is_not_found(session, client, django_user_m
         assert client.post(page(session, name, *arguments)).status_code == 404
 
 
+def test_a_missing_or_wrong_token_is_reported_before_anyone_is_turned_away(mock, researcher, client):
+    recruitment = {"recruiter": "prolific", "settings": {"verify": "submission"}}
+    session = StoredTabletop(3, {"owner": researcher}, recruitment=recruitment).session
+    assert "Nobody can join yet" in client.get(page(session, "console")).text
+    for token, refused in ((f"{TOKEN}x", True), (TOKEN, False)):
+        shown = client.post(page(session, "secret"), {"secret": token}, follow=True).text
+        assert ("does not accept the API token" in shown) is refused
+    assert "Nobody can join yet" not in client.get(page(session, "console")).text
+
+
 def test_sona_credit_is_granted_once_and_its_token_is_not_repeated(mock, researcher, client, caplog):
     caplog.set_level(logging.DEBUG)
     session = finished("sona", [("11",), ("99",), ("33",), ("44",)], owner=researcher)
