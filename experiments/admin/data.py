@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from experiments.admin.jobs import job_in_query
 from experiments.admin.pages import render_session_page, session_page
+from experiments.admin.sessions import may_delete
 from experiments.jobs.files import zip_folder
 from experiments.jobs.queue import Progress, jobs_of, request_job
 from experiments.models import Job, Session
@@ -32,7 +33,7 @@ def data(request: HttpRequest, session: Session) -> HttpResponse:
             _address(asked) if asked.status == Job.Status.DONE else f"{request.path}?job={asked.pk}"
         )
     job = job_in_query(request, jobs_of(pack_dataset, session))
-    context = {"job": job, "download": job and _address(job)}
+    context = {"job": job, "download": job and _address(job), "may_delete": may_delete(request.user, session)}
     return render_session_page(request, session, "admin/sessions/data.html", context)
 
 

@@ -67,7 +67,7 @@ LOBBY = [
 ]
 PAY = [
     Field("pay.currency", "Currency", "Three letters, such as USD, EUR or GBP."),
-    Field("pay.base", "Base pay", "For completing the study."),
+    Field("pay.base", "Base pay", "For completing. Say what you pay in the instructions: the pages do not."),
     Field("pay.bonus", "Largest bonus", "For perfect accuracy; less accurate people get a share."),
     Field("pay.early_exit", "Pay for an early exit", "For people sent home through no fault of their own."),
 ]

@@ -64,12 +64,15 @@ function showControls(state) {
 }
 
 function showCounts(state) {
+  byId("awaited").hidden = !state.running;
+  const only = state.groupCount === 1 && state.groups[0];
   const counts = [
     [state.arrived, "arrived"],
     state.lobbyOpen && [state.waiting, state.needed ? `in the lobby, of ${number(state.needed)} needed` : "in the lobby"],
     [state.seated, `of ${number(state.seats)} seats taken`],
-    state.running && [state.playing, "taking part"],
+    state.running && (only ? [only.present, "present"] : [state.playing, "taking part"]),
     state.running && [state.answered, state.rolling ? "have finished" : "have answered"],
+    state.running && only && [only.gone, "gone"],
     state.groupCount > 1 && [state.groupCount - state.running, `of ${state.groupCount} groups finished`],
   ];
   byId("stats").replaceChildren(...counts.filter(Boolean).map(([count, label]) => stat(number(count), label)));
@@ -79,7 +82,7 @@ function showCounts(state) {
 function showGroups(state) {
   const body = byId("group-rows");
   const pages = Math.ceil(state.groupCount / root.dataset.pageSize);
-  byId("groups").hidden = !state.groupCount || (state.ended && state.groupCount === 1);
+  byId("groups").hidden = state.groupCount < 2;
   byId("pager").hidden = pages < 2;
   byId("page").textContent = `${view.page + 1} of ${pages}`;
   byId("earlier").disabled = view.page === 0;
@@ -95,7 +98,7 @@ function showGroups(state) {
     Object.assign(row.querySelector("button"), { onclick: () => look({ group: group.number }), ariaPressed: group.number === view.group });
     for (const button of row.querySelectorAll("[data-verb]")) {
       Object.assign(button.dataset, { group: group.number, step: group.step });
-      button.hidden = over || state.rolling || state.groupCount === 1;
+      button.hidden = over || state.rolling;
     }
   });
 }
@@ -104,10 +107,11 @@ function showFocus() {
   byId("focus").hidden = !focus;
   if (!focus) return;
   const { question, rounds, nodes, size, sampled, awaited } = focus;
+  const alone = byId("groups").hidden;
   const scale = scaleFor(question, rounds);
   const swatch = (fill) => svg("svg", { viewBox: "0 0 2 2" }, svg("circle", { cx: 1, cy: 1, r: 1, fill }));
-  say("focus-title", `Group ${focus.group}: ${question.prompt}`);
-  say("awaited", awaited.length ? `Group ${focus.group} is waiting for ${awaited.join(", ")}.` : "");
+  say("focus-title", alone ? question.prompt : `Group ${focus.group}: ${question.prompt}`);
+  byId("awaited").textContent = awaited.length ? `${alone ? "Waiting" : `Group ${focus.group} is waiting`} for ${awaited.join(", ")}.` : "";
   drawGraph(byId("graph"), focus, scale);
   byId("legend").replaceChildren(...scale.legend.map(([label, colour]) => html("span", {}, swatch(colour), label)));
   drawRounds(byId("rounds"), question, rounds, scale, 360);
