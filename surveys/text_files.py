@@ -1,6 +1,7 @@
 """Bytes to text, for every file that a user hands us."""
 
 import re
+import unicodedata
 from itertools import islice
 
 import chardet
@@ -15,7 +16,7 @@ _MOST_WORDS = 20_000
 
 
 def decode_text(data: bytes) -> str:
-    """The text of a file, without its byte order mark."""
+    """The text of a file, without its byte order mark. Accents are composed, so that equal ids are equal."""
     guesses = chardet.detect_all(
         _evidence(data),
         ignore_threshold=True,
@@ -25,7 +26,8 @@ def decode_text(data: bytes) -> str:
     )
     confidence = {guess["encoding"] or "utf-8": guess["confidence"] for guess in reversed(guesses)}
     confidence["cp1252"] = confidence.get("cp1252", 0) + _WESTERN_LEAD
-    return data.decode(max(confidence, key=confidence.__getitem__), errors="replace")
+    text = data.decode(max(confidence, key=confidence.__getitem__), errors="replace")
+    return unicodedata.normalize("NFC", text)
 
 
 def _evidence(data: bytes) -> bytes:

@@ -105,6 +105,10 @@ def test_a_few_names_among_many_numbers_keep_their_letters(names, encoding):
     assert read(text.encode(encoding))["name"].tolist() == people
 
 
+def test_an_accent_typed_apart_makes_the_same_id():
+    assert read("name,value\nJos\u00e9,1\nJose\u0301,2\n")["name"].nunique() == 1
+
+
 def test_index_is_the_row_that_a_spreadsheet_shows():
     frame = read('Title\n\na,b\n1,"two\nlines"\n\n3,4\n')
     assert frame.index.tolist() == [4, 6]
