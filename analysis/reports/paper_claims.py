@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from analysis.opinion.replication import ALPHA_ERROR, GRAPHS, Replication
+from analysis.opinion.samplers import PAPER_METHODS
 from analysis.reports.formats import number, percent
 
 Finding = tuple[str, str, bool]  # The claim, what was found on one graph, and whether the claim holds there.
@@ -27,10 +28,11 @@ def claims_table(study: Replication) -> pd.DataFrame:
 
 
 def mean_ratio(study: Replication, graph: str, method: str, measure: str = "mean_error") -> pd.Series:
-    """By sample size: the better of uniform and conformity sampling, over the method."""
+    """By sample size: the best of the paper's other samplers, over the method."""
     errors = study.errors[study.errors["graph"] == graph]
     table = errors.pivot_table(measure, ["samples", "variance"], "method")
-    return (table[["uniform", "conformity"]].min(axis=1) / table[method]).groupby("samples").mean()
+    rivals = [rival for rival in PAPER_METHODS if rival != method]
+    return (table[rivals].min(axis=1) / table[method]).groupby("samples").mean()
 
 
 def _findings(study: Replication, graph: str) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from analysis.opinion.crowd import MEASURES
 from analysis.opinion.power import LEVEL, Assumptions, arms_compared
-from analysis.reports.formats import number
+from analysis.reports.formats import MISSING, number
 from surveys.design import Design
 
 
@@ -17,7 +17,7 @@ def describe_power(design: Design, assumptions: Assumptions, table: pd.DataFrame
         table["comparison"].unique()
     ]
     wide = wide.map("{:.1%}".format).rename_axis(columns=None).reset_index().rename(columns=headings)
-    wide[cost] = wide[cost].map("{:,.2f}".format)
+    wide[cost] = wide[cost].map("{:,.2f}".format) if table["cost"].any() else MISSING
     notes = [
         f"Power to detect a difference in the change of “{MEASURES[assumptions.outcome]}” at the "
         f"{LEVEL:.0%} level, with {assumptions.no_shows:.0%} no-shows and {assumptions.dropouts:.0%} "

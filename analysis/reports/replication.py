@@ -10,6 +10,8 @@ from analysis.reports.page import Facts, Note, Page, Section, Table
 from analysis.reports.paper_claims import claims_table, mean_ratio
 from surveys.csv_files import write_frame
 
+PAPER_NODES = 200_000
+
 
 def save_replication(study: Replication, folder: Path) -> Path:
     """Writes the page, its figures and the tables behind them. Returns the page's path."""
@@ -29,7 +31,7 @@ def save_replication(study: Replication, folder: Path) -> Path:
         *(
             (
                 f"{number(mean_ratio(study, graph, 'optimal').loc[100], 2)}×",
-                f"optimal's lead over uniform and conformity at 100 samples, {graph} graph",
+                f"optimal's lead over the paper's best sampler at 100 samples, {graph} graph",
             )
             for graph in GRAPHS
         ),
@@ -40,6 +42,9 @@ def save_replication(study: Replication, folder: Path) -> Path:
         "corrected weights. “optimal” is not in the paper. Where well-connected people get negative "
         "weights, as on the power-law graph, “influence” is biased toward zero.",
         "warning",
+    )
+    smaller = Note(
+        f"The paper's graphs have {PAPER_NODES:,} people. On these smaller ones, verdicts can differ."
     )
     setup = (
         f"Two directed random graphs of {study.nodes:,} people. In the regular one everyone sees, and is "
@@ -54,7 +59,7 @@ def save_replication(study: Replication, folder: Path) -> Path:
     )
     headings = ["The paper's claim", "Verdict", *(f"{graph.capitalize()} graph" for graph in GRAPHS)]
     sections = [
-        Section("Summary", [Facts(facts), lemma]),
+        Section("Summary", [Facts(facts), lemma, *[smaller] * (study.nodes < PAPER_NODES)]),
         Section("Claims", [Table(claims.set_axis(headings, axis=1))]),
         Section("Error", [_error_chart(study, "mean_error", "error", "Mean absolute error")]),
         Section("Spread", [_error_chart(study, "sd_error", "spread", "SD of the absolute error")]),

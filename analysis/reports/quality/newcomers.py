@@ -10,9 +10,10 @@ from analysis.quality.claims import read_claims
 from analysis.quality.fairness import acceptance_by_group, widest_gaps
 from analysis.quality.newcomers import Training, train_newcomers
 from analysis.quality.people import MIN_CELL
+from analysis.quality.precision import wilson
 from analysis.quality.sources import Progress, Source, as_table, stage
 from analysis.reports.figures import MUTED, Chart, canvas
-from analysis.reports.formats import counted, number, percent
+from analysis.reports.formats import counted, decimals, percent
 from analysis.reports.page import Block, Facts, Note, Section, Table
 from analysis.reports.quality.charts import calibration_chart, name_rows, shares_with_intervals, signed_bars
 from analysis.reports.quality.findings import Findings, headed
@@ -66,7 +67,7 @@ def newcomer_findings(training: Training) -> Findings:
 def _verdict(training: Training) -> Section:
     judged, wanted, threshold = training.judged, percent(training.precision), training.model.threshold
     auc = training.metrics.set_index("set")["auc"][training.reference]
-    facts = [(percent(judged["right"].mean()), "of newcomers' claims are right"), (number(auc, 2), "AUC")]
+    facts = [(percent(judged["right"].mean()), "of newcomers' claims are right"), (decimals(auc), "AUC")]
     trusted = judged["right"][judged["trusted"]]
     if threshold is None:
         note = Note(f"No threshold reaches {wanted} precision on held-out contributors.", "warning")
@@ -87,6 +88,8 @@ def _verdict(training: Training) -> Section:
     if training.reference == "inferred":
         text = "There is too little gold, so “right” here means agreeing with the other contributors."
         blocks.append(Note(text, "warning"))
+    elif shortfall := _shortfall(training):
+        blocks.append(shortfall)
     if training.leaks:
         blocks.append(Note(f"Left out, for giving the answer away: {', '.join(training.leaks)}.", "warning"))
     caption = "Scores against outcomes, with 95% intervals. On the dotted line they agree."
@@ -97,6 +100,21 @@ def _verdict(training: Training) -> Section:
         Table(headed(training.metrics, **headings, average_precision="Average precision")),
     ]
     return Section("Can a newcomer be trusted?", blocks)
+
+
+def _shortfall(training: Training) -> Note | None:
+    """Gold questions may be unlike the rest, and a threshold chosen on them then promises too much."""
+    claims, threshold = training.held_out, training.model.threshold
+    if training.reference != "gold" or threshold is None:
+        return None
+    right = claims["right"][(claims["source"] == "inferred") & (claims["score"] >= threshold)]
+    if right.empty or wilson(right.mean(), len(right))[1] >= training.precision:
+        return None
+    text = (
+        f"On questions without gold, only {percent(right.mean())} of {counted(len(right), 'trusted claim')} "
+        "agree with the inferred answer. The threshold may not carry over to them."
+    )
+    return Note(text, "warning")
 
 
 def _precision_recall(training: Training) -> Chart:

@@ -96,3 +96,15 @@ def test_a_population_with_no_column_in_common_is_refused(export):
     result = run("demographics", export, "--population", export / "questions.csv", "--out", export / "out")
     assert result.exit_code == 1
     assert "contributor_*" in result.output
+
+
+def test_a_threshold_that_holds_only_on_gold_questions_is_flagged(tmp_path):
+    rng, size = np.random.default_rng(0), 4000
+    item, seconds = np.arange(size) // 20, rng.normal(size=size)
+    right = rng.random(size) < np.where(item < 100, 1 / (1 + np.exp(-1 - 3 * seconds)), 0.75)
+    label = np.where(right, item % 2, 1 - item % 2)
+    claims = pd.DataFrame(
+        {"contributor": range(size), "item": item, "label": label, "claim_seconds": seconds}
+    )
+    page = quality.newcomers_report(claims.assign(gold=np.where(item < 100, item % 2, np.nan)), tmp_path)
+    assert "may not carry over" in page.read_text()

@@ -40,3 +40,9 @@ def test_a_chart_always_gives_the_same_bytes():
 )
 def test_numbers_are_rounded_for_reading(value, text):
     assert number(value) == text
+
+
+def test_fractions_line_up_and_ids_are_not_numbers():
+    table = Table(pd.DataFrame({"id": ["1e", "2e"], "error": [0.48, 0.4134], "tiny": [0.00002, 0.5]}))
+    assert table.rows == [["1e", "0.480", "2e−05"], ["2e", "0.413", "0.5"]]
+    assert table.right_aligned == [False, True, True]
