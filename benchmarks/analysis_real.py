@@ -7,9 +7,11 @@ Schweitzer and Helbing, PNAS 2011).
 import argparse
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from analysis.opinion.findings import analyze
+from analysis.opinion.revisions import find_revisions, paper_ratios
 
 STUDIES = {"becker2017.csv": {"scale": "sd_pool"}, "lorenz2011.csv": {"others": True, "control": ("Solo",)}}
 
@@ -23,6 +25,18 @@ def debiasing(found):
     return table.assign(coverage=covered.groupby(means["arm"]).mean())
 
 
+def shrunk_mean_error(found):
+    """A rival to alpha.csv: the mean ratio on a person's other questions and one of the average."""
+    data = found.data
+    first, final, shown = data.innate, data.final, data.at_last_round(data.shown)
+    ratios = pd.Series(paper_ratios(data, find_revisions(data)))
+    own = ratios.groupby(data.person)
+    others = own.transform("count") - ratios.notna()
+    alpha = (own.transform("sum") - ratios.fillna(0) + ratios.mean()) / (others + 1)
+    errors = np.abs(alpha * first + (1 - alpha) * shown - final) / data.spread[data.trial]
+    return errors.clip(upper=3).agg(["mean", "count"])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -32,6 +46,7 @@ def main():
         differences = found.pairs["difference"]
         tables = {
             "Held-out prediction": found.held_out,
+            "The same for a shrunk mean of ratios": shrunk_mean_error(found),
             "Distance from the innate mean, in spreads, capped at 3": debiasing(found),
             "The paper's stability": pd.Series(
                 {"mean": differences.mean(), "under 0.2": (differences < 0.2).mean()}
