@@ -95,7 +95,7 @@ class Lobby(Section, frozen=True, kw_only=True):
     group_size: Count = 0  # 0 puts everyone in one group
     smallest_group: Annotated[int, Meta(ge=1, le=MAX_PARTICIPANTS)] = 2
     window_minutes: Minutes = 30
-    longest_wait_minutes: Minutes = 20
+    longest_wait_minutes: Minutes = 30  # as long as the window, whose end starts a short-handed session
     ready_seconds: Annotated[int, Meta(ge=0, le=600)] = 0  # 0 skips the ready check
     check_attempts: Annotated[int, Meta(ge=1, le=10)] = 2
 

@@ -54,10 +54,10 @@ def test_starting_by_hand_with_too_few_is_refused_and_changes_nothing():
 
 
 def test_the_end_of_the_window_starts_those_who_are_waiting():
-    table = Tabletop(10, lobby={"window_minutes": 5})
+    table = Tabletop(10)
     table.wait(86_400)  # the window opens with the first arrival, not at launch
     table.join(3)
-    table.wait(299)
+    table.wait(1799)
     assert table.page(1)["screen"] == "lobby"
     table.wait(1)
     assert table.page(1)["screen"] == "round"

@@ -40,7 +40,7 @@ def test_the_window_closes_to_arrivals_but_lets_the_last_one_finish():
 
 
 def test_a_wait_for_neighbours_has_a_cap():
-    alone, pair = window(10), window(10)
+    alone, pair = (window(10, lobby={"longest_wait_minutes": 20}) for _ in range(2))
     alone.answer(*alone.join(1))
     pair.answer(*pair.join(2))
     for table in (alone, pair):
