@@ -84,7 +84,9 @@ class _Game:
         """Values, and whether each is a real answer, by question and person, and then by round."""
         design, size, rng, wiring = self.design, self.size, Random(self.seed), Random(f"graph {self.seed}")
         questions, truths = averaged_questions(design), truths_of(design)
-        asked = [describe(question, Setup(design=design, seed=0, size=size)) for question in questions]
+        asked: list[Asked] = [
+            describe(question, Setup(design=design, seed=0, size=size)) for question in questions
+        ]
         minds = [_QuickMind(rng, truths, asked) for _ in range(size)]
         rounds = design.rounds.revisions + 1
         steps = np.arange(len(questions) * rounds).reshape(len(questions), rounds)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from analysis.opinion.mapping import Mapping, guess_mapping, labels, tidy_answer
 from surveys.errors import InputError
 from surveys.tables import booleans, column_key, numbers, read_table, require
 
-Source = str | Path | pd.DataFrame
+Source: TypeAlias = str | Path | pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def read_tables(
     )
 
 
-def _changed(mapping: Mapping, changes: dict[str, object]) -> Mapping:
+def _changed(mapping: Mapping, changes: dict[str, Any]) -> Mapping:
     fields = {name: getattr(mapping, name) for name in mapping.__struct_fields__}
     if changes.get("values"):
         fields |= dict.fromkeys(("round", "value", "shown", "status"), "")

@@ -52,4 +52,4 @@ def cell(value: Any) -> str:
         return MISSING
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
-    return number(value) if isinstance(value, int | float | np.number) else str(value)
+    return number(float(value)) if isinstance(value, int | float | np.number) else str(value)

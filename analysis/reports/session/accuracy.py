@@ -176,5 +176,6 @@ def how_people_revised(findings: Findings) -> Iterator[Block]:
         moves,
         headings,
         "Values that were carried forward are not revisions.",
+        30,
         **dict.fromkeys(MOVES, percent),
     )

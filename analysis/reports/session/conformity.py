@@ -40,15 +40,15 @@ def alpha(findings: Findings) -> Iterator[Block]:
         caption = (
             "Own alpha is the estimator of alpha.csv, fitted without the question. The fitted response also "
             "lets people remember earlier rounds and discount far-out values, if the other questions show "
-            "that they do; it is in no output file."
+            "that they do; it does not change alpha.csv."
         )
         headings = {
             "predictor": "Predictor",
             "error": "Mean error",
             "standard_error": "SE of its lead over one alpha",
         }
-        formats = {"predictor": PREDICTORS.__getitem__, "error": decimals, "standard_error": decimals}
-        yield table(findings.held_out, headings, caption, 30, **formats)
+        named = findings.held_out.replace({"predictor": PREDICTORS})
+        yield table(named, headings, caption, error=decimals, standard_error=decimals)
     else:
         yield Note(
             "With one question there is nothing to hold out, and these alphas describe that question only."

@@ -43,8 +43,8 @@ def arms(findings: Findings) -> Iterator[Block]:
     caption = (
         f"{test}. Holm's correction is for the pairs of arms within an outcome, not for the several outcomes."
     )
-    formats = {"outcome": OUTCOMES.__getitem__, "p": p_value, "p_holm": p_value}
-    yield table(tests.assign(name=tests["arm"]), headings, caption, 60, **formats)
+    tests = tests.assign(name=tests["arm"])
+    yield table(tests, headings, caption, 60, outcome=OUTCOMES.__getitem__, p=p_value, p_holm=p_value)
 
 
 def _groups(findings: Findings) -> Iterator[Chart]:

@@ -55,6 +55,7 @@ def _graph(findings: Findings) -> Iterator[Chart]:
             *places.T, sizes, people["alpha"], cmap="viridis", vmin=0, vmax=1, zorder=2, ec="white", lw=0.4
         )
         bar = figure.colorbar(dots, label="Alpha (high is stubborn)", shrink=0.8)
+        assert bar.solids
         bar.solids.set_rasterized(True)
         axes.set_title("Who saw whom")
         axes.set_axis_off()
