@@ -36,6 +36,10 @@ def _whole_study(site, kind, size, study, path):
     def page(name, route, shows, *more, **options):
         return site.page(name + kind, size, lambda: url(route, study(), *more), shows, **options)
 
+    def renamed():
+        """Or the server would remember having parsed it."""
+        return {"file": ("study.toml", path().read_bytes().replace(b"Test study", b"Imported study"))}
+
     draft = _json(lambda: {"draft": draft_of(study().design)})
     yield page("Editor", "surveys_study_change", '"draft"')
     yield page("Preview", "study_preview", "<iframe")
@@ -44,7 +48,7 @@ def _whole_study(site, kind, size, study, path):
     yield page("Copy a study", "study_copy", "your own copy", form=dict, repeat=False)
     for name, route, shows, sent in [
         ("Save a study", "study_create", '"problems":[]', draft),
-        ("Import a study", "study_import", "is imported", _file(path)),
+        ("Import a study", "study_import", "is imported", renamed),
     ]:
         yield site.page(name + kind, size, partial(url, route), shows, files=sent, repeat=False)
 
