@@ -43,12 +43,11 @@ def rehearse(
 def _on_scratch_server(
     design: Design, count: int, out: Path, seed: int, play: Callable[[str], Coroutine[Any, Any, Crowd]]
 ) -> Crowd:
-    from experiments.export.dataset import export_session
-
     from crowdwise.server.worker import listen
     from experiments.actions.control import give_order, observe
     from experiments.actions.launch import launch
     from experiments.engine.orders import Order, Verb
+    from experiments.export.dataset import export_session
 
     # Everyone starts together, so that the same seed makes the same groups.
     session = launch(design, count, quorum=count, seed=seed, rehearsal=True, grace_seconds=GRACE_SECONDS)

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 
 os.environ["CROWDWISE_HOME"] = tempfile.mkdtemp(prefix="crowdwise-test-")
-# On PostgreSQL the key would come from the database, and the test's servers use another one than it starts on.
+# On PostgreSQL the key would come from the database, which differs between this process and its servers.
 os.environ["CROWDWISE_SECRET_KEY"] = secrets.token_urlsafe(50)
 atexit.register(shutil.rmtree, os.environ["CROWDWISE_HOME"], ignore_errors=True)
 
