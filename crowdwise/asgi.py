@@ -4,17 +4,18 @@ import os
 from importlib import import_module
 from typing import Any
 
+import django
 from channels.routing import ProtocolTypeRouter, URLRouter
 from django.conf import settings
-from django.core.asgi import get_asgi_application
 from django.urls import path
 from servestatic import ServeStaticASGI
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crowdwise.settings")
-pages = get_asgi_application()
+django.setup(set_prefix=False)
 
 from django.contrib import admin  # noqa: E402 (these need Django set up)
 
+from crowdwise.admin_pages import AdminPages  # noqa: E402
 from crowdwise.crowd_pages import CrowdPages, RememberedFiles  # noqa: E402
 from crowdwise.server.body_limits import limit_bodies  # noqa: E402
 from experiments.live.consumer import ParticipantSocket  # noqa: E402
@@ -24,7 +25,7 @@ from experiments.live.hub import hub  # noqa: E402
 for module in (settings.ROOT_URLCONF, "networkx", "surveys.dots", "surveys.images"):
     import_module(module)
 
-files = ServeStaticASGI(pages, max_age=60)
+files = ServeStaticASGI(AdminPages(), max_age=60)
 for folder in (os.path.join(admin.__path__[0], "static"), *settings.STATICFILES_DIRS):
     files.add_files(folder, settings.STATIC_URL)
 

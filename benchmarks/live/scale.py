@@ -9,14 +9,14 @@ import time
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
 import click
 import psutil
 from msgspec.structs import replace
 
 from benchmarks.live.platforms import Crowdwise
-from benchmarks.live.players import check_views, join_all, leave, play_round
+from benchmarks.live.players import check_views, join_all, leave, play_round, require
 from experiments.bots.crowd import http_client, run_bots
 from experiments.file_limit import raise_file_limit
 from surveys.design import Design
@@ -72,14 +72,16 @@ async def lockstep(platform: Crowdwise, size: int, services: list[psutil.Process
 
 
 async def rolling(platform: Crowdwise, size: int, services: list[psutil.Process]) -> Cost:
-    """CPU covers joining too, since people join while others answer."""
-    async with http_client() as http:
-        await platform.open_session(http, size)
-    before = cpu_seconds(family(platform.process))
-    crowd = await run_bots(platform.join_url, size, behaviour="model")
-    if {bot.outcome for bot in crowd.bots} != {"completed"}:
-        raise SystemExit(f"Not every bot completed: {crowd.failures}")
-    return Cost(1e6 * (cpu_seconds(family(platform.process)) - before) / (ROUNDS * size))
+    """CPU covers joining too, since people join while others answer. Short sessions are repeated."""
+    costs = []
+    for _ in range(5 if size < 5_000 else 1):
+        async with http_client() as http:
+            await platform.open_session(http, size)
+        before = cpu_seconds(family(platform.process))
+        crowd = await run_bots(platform.join_url, size, behaviour="model")
+        require({bot.outcome for bot in crowd.bots} == {"completed"}, f"bots failed: {crowd.failures}")
+        costs.append(1e6 * (cpu_seconds(family(platform.process)) - before) / (ROUNDS * size))
+    return Cost(fmean(costs))
 
 
 @click.command()
@@ -100,7 +102,7 @@ def main(largest: int, only: str | None) -> None:
         (f"sqlite, {largest // 40} groups of 40", "sqlite", in_forties, lockstep, largest),
         *(
             (f"sqlite, rolling, {size}", "sqlite", window, rolling, size)
-            for size in (largest // 50, largest // 5)
+            for size in (largest // 50, largest // 5, largest)
         ),
     ]
     numbers = count()

@@ -77,6 +77,6 @@ def test_a_silent_lobby_outlasts_a_proxy_that_closes_idle_sockets(tmp_path):
     The wait is cut to three of the proxy's limits. `python -m benchmarks.faults` waits the real ten minutes.
     """
     installation = Installation(tmp_path)
-    quick = altered_server("crowdwise.server.worker", "PING_SECONDS", PING_SECONDS / 10)
+    quick = altered_server("crowdwise.server.worker", PING_SECONDS=PING_SECONDS / 10)
     with installation.server(kind=quick) as server:
         wait_in_silence(installation, server, idle_seconds=5.5, seconds=16.5)

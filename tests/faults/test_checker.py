@@ -19,7 +19,9 @@ def installation(tmp_path_factory):
 @pytest.fixture(scope="module")
 def server(installation):
     """It gives no time back after an outage."""
-    heartless = altered_server("experiments.engine.outages", "_give_back", "lambda *_: None")
+    heartless = altered_server(
+        "experiments.engine.outages", _give_back="lambda *_: None", CUT_OFF_SECONDS="-1"
+    )
     with installation.server(kind=heartless) as running:
         yield running
 

@@ -73,12 +73,13 @@ class Uvicorn(Server):
         return [sys.executable, "-m", "uvicorn", "crowdwise.asgi:application", *options.split()]
 
 
-def altered_server(module, name, value):
-    """A kind of server in which one name has another value, given as source code."""
+def altered_server(module, **values):
+    """A kind of server in which some names have other values, given as source code."""
+    changes = "".join(f"{module}.{name} = {value}; " for name, value in values.items())
 
     class Altered(Server):
         def command(self):
-            code = f"import {module}, crowdwise.cli; {module}.{name} = {value}; crowdwise.cli.main()"
+            code = f"import {module}, crowdwise.cli; {changes}crowdwise.cli.main()"
             return [sys.executable, "-c", code, *super().command()[len(CROWDWISE) :]]
 
     return Altered
