@@ -1,0 +1,69 @@
+"""What users stored with each released format keeps opening. Never regenerate these files."""
+
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from surveys.study_files import load_study
+from tests.support.installations import Installation
+
+FORMATS = sorted(path.parent for path in Path(__file__).parent.glob("*/study.toml"))
+RESUME = """
+from experiments.actions.control import give_order, observe
+from experiments.engine.orders import Order, Verb
+from experiments.engine.snapshots import snapshot
+from experiments.models import Session
+from surveys.models import Study
+
+session = Session.objects.get(pk=2)
+give_order(session, Order(Verb.EXTEND))
+with observe(session) as state:
+    print(Study.objects.get().design == session.design)
+    print(sum("step" in snapshot(state, person, 0) for person in state.people.values()))
+"""
+
+
+@pytest.fixture(params=FORMATS, ids=lambda folder: folder.name)
+def stored(request):
+    return request.param
+
+
+def table(path):
+    return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+def test_the_study_file_opens(stored):
+    design = load_study(stored / "study.toml")
+    assert design == load_study(stored / "export/study.toml")
+    assert (str(design.pay.bonus), design.arms[1].edges[3], design.questions[0].dots.seed) == (
+        "0.75",
+        (3, 0),
+        1,
+    )
+    assert design.questions[1].image.startswith("data:image/")
+
+
+def test_the_database_gives_the_same_export_and_its_unfinished_session_goes_on(stored, tmp_path):
+    lab = Installation(tmp_path)
+    lab.home.mkdir()
+    shutil.copy(stored / "database.sqlite3", lab.home / "crowdwise.sqlite3")
+    lab.run("export", 1, "--out", tmp_path / "export")
+    tables = list((stored / "export").glob("*.csv"))
+    assert len(tables) > 5
+    for path in tables:
+        then = table(path)
+        pd.testing.assert_frame_equal(table(tmp_path / "export" / path.name)[then.columns], then)
+    assert lab.run("manage", "shell", "--verbosity", 0, "--command", RESUME).split() == ["True", "4"]
+
+
+def test_the_export_is_analysed(stored, tmp_path):
+    Installation(tmp_path).run("analyze", stored / "export", "--out", tmp_path / "results")
+    answers, estimates = (
+        pd.read_csv(stored / "export/answers.csv"),
+        pd.read_csv(tmp_path / "results/estimates.csv"),
+    )
+    first = answers.query("question == 'dots' and round == 0")
+    means = first.value.astype(float).groupby(first.group).mean()
+    assert list(estimates.query("question == 'dots'").innate_mean) == pytest.approx(list(means))
