@@ -11,8 +11,8 @@ demo: $(VENV)/.runtime
 install: $(VENV)/.runtime
 
 test: $(VENV)/.dev programs lint
-	$(BIN)/pytest -n 3 --dist loadfile
-	$(BIN)/python -m tests.support.services $(BIN)/pytest -n 3 --dist loadfile -m database
+	$(BIN)/pytest -n 4 --dist loadfile
+	$(BIN)/python -m tests.support.services $(BIN)/pytest -n 4 --dist loadfile -m database
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

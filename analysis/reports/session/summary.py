@@ -119,8 +119,7 @@ def _gaps(findings: Findings) -> Iterator[Note]:
     elif not data.social.any():
         text = (
             "The data does not say what anyone saw, so alpha cannot be estimated. Name the column that "
-            "does, add an edge list, or state that people saw the rest of their group (--shown, --edges, "
-            "--others)."
+            "does, add an edge list, or state that people saw the rest of their group."
         )
         yield Note(text, "warning")
     elif not findings.alpha["identifiable"].any():
