@@ -4,6 +4,8 @@ from typing import Any
 
 import click
 
+from crowdwise.progress import progress_bar
+
 _COLUMNS = {
     "participant": "who answered",
     "group": "the groups",
@@ -55,8 +57,6 @@ def command(path: Path, out: Path, seed: int, **options: Any) -> None:
     PATH is an export folder, any folder with an answers.csv, one table, or a replication bundle.
     Columns that you do not name are recognised by their headers.
     """
-    from tqdm import tqdm
-
     from analysis.reports.bundle import differences, is_bundle
     from analysis.reports.results import analyze
 
@@ -65,12 +65,7 @@ def command(path: Path, out: Path, seed: int, **options: Any) -> None:
         raise click.UsageError("A bundle brings its own settings; give only --out.")
     if is_bundle(path) and path.resolve() == (out / "bundle.zip").resolve():
         raise click.UsageError("That would overwrite the bundle that is being checked; choose another --out.")
-    with tqdm(total=100, bar_format="{l_bar}{bar}| {elapsed}", leave=False, delay=0.5) as bar:
-
-        def progress(fraction: float, label: str) -> None:
-            bar.set_description(label, refresh=False)
-            bar.update(round(100 * fraction) - bar.n)
-
+    with progress_bar() as progress:
         findings = analyze(path, out, seed=seed, progress=progress, **given)
     if is_bundle(path):
         if unmatched := differences(path, findings):

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import click
 
+from crowdwise.progress import progress_bar
+
 
 @click.command()
 @click.argument("session")
@@ -10,18 +12,11 @@ import click
 )
 def command(session: str, out: Path) -> None:
     """Write the dataset of SESSION, the number that `launch` printed. It may still be running."""
-    from tqdm import tqdm
-
     from crowdwise.named_session import named_session
 
     found = named_session(session)
     from experiments.export.dataset import export_session
 
-    with tqdm(total=100, delay=1, leave=False, bar_format="{l_bar}{bar}| {elapsed}") as bar:
-
-        def report(fraction: float, label: str) -> None:
-            bar.set_description(label, refresh=False)
-            bar.update(max(0, round(100 * fraction) - bar.n))
-
-        export_session(found, out, report)
+    with progress_bar() as progress:
+        export_session(found, out, progress)
     click.echo(f"Session {found.pk} is in {out}")
