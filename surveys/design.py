@@ -129,3 +129,8 @@ class Design(Section, frozen=True, kw_only=True):
     questions: Annotated[tuple[Question, ...], Meta(min_length=1, max_length=MAX_QUESTIONS)]
     intake: Annotated[tuple[Question, ...], Meta(max_length=100)] = ()
     exit_survey: Annotated[tuple[Question, ...], Meta(max_length=100)] = ()
+
+    @property
+    def all_questions(self) -> tuple[Question, ...]:
+        """Those of the rounds, then those of both questionnaires."""
+        return self.questions + self.intake + self.exit_survey

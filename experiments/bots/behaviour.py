@@ -27,7 +27,7 @@ REASONS = (
 
 
 def truths_of(design: Design | None) -> dict[str, Value]:
-    questions = design.questions + design.intake + design.exit_survey if design else ()
+    questions = design.all_questions if design else ()
     return {q.key: truth for q in questions if (truth := KINDS[q.kind].truth(q)) is not None}
 
 

@@ -12,7 +12,7 @@ from experiments.editor.page_preview import preview_frames
 from experiments.editor.shelf import study_or_404
 from experiments.participant_page import render_page
 from experiments.study_checks import study_problems
-from surveys.design import QUESTION_LISTS, Design, Question
+from surveys.design import Design, Question
 from surveys.errors import InputError
 from surveys.pictures import picture_of
 from surveys.question_checks import question_faults
@@ -53,4 +53,4 @@ def picture(request: HttpRequest, pk: int, key: str) -> HttpResponse:
 
 
 def _with_pictures(design: Design) -> dict[str, Question]:
-    return {q.key: q for part in QUESTION_LISTS for q in getattr(design, part) if q.dots or q.image}
+    return {q.key: q for q in design.all_questions if q.dots or q.image}

@@ -67,10 +67,15 @@ def end_cut_off(state: State, group: Group, now: float) -> None:
     since, progress = cut_off_since(state, group), state.progress
     if since is None or now - since > CUT_OFF_SECONDS:
         return
-    progress.hold_until = max(progress.hold_until, now + RECONNECT_SECONDS + state.setup.grace_seconds)
+    _await_reconnections(state, now)
     if progress.paused_at is None:
         group.deadline += now - since + RECONNECT_SECONDS
         state.put_group(group)
+
+
+def _await_reconnections(state: State, now: float) -> None:
+    progress = state.progress
+    progress.hold_until = max(progress.hold_until, now + RECONNECT_SECONDS + state.setup.grace_seconds)
 
 
 def _bury(state: State, dead: list[str], now: float) -> None:
@@ -86,7 +91,7 @@ def _bury(state: State, dead: list[str], now: float) -> None:
 def _give_back(state: State, seconds: float, now: float) -> None:
     progress = state.progress
     state.wake(0)
-    progress.hold_until = max(progress.hold_until, now + RECONNECT_SECONDS + state.setup.grace_seconds)
+    _await_reconnections(state, now)
     if progress.starts_at is not None and not progress.starting:
         progress.starts_at = max(progress.starts_at, progress.hold_until)
     if progress.paused_at is None:  # resuming gives back the whole pause anyway

@@ -34,8 +34,7 @@ class Room:
         self.worker = worker
         self.database = database
         self.on_close = on_close
-        design = session.design
-        self.questions = {q.key: q for q in design.questions + design.intake + design.exit_survey}
+        self.questions = {q.key: q for q in session.design.all_questions}
         self.by_visitor: dict[str, Socket] = {}
         self.by_connection: dict[str, Socket] = {}
         self.writer = Writer(session, worker, self.by_visitor, self.by_connection)

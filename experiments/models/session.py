@@ -91,10 +91,9 @@ class Session(models.Model):
     @cached_property
     def pictures(self) -> dict[str, Question]:
         """The questions that have a picture, by the token in its address."""
-        design = self.design
         return {
             salted_hmac(self.picture_key, question.key, algorithm="sha256").hexdigest()[:32]: question
-            for question in design.questions + design.intake + design.exit_survey
+            for question in self.design.all_questions
             if question.dots or question.image
         }
 
